@@ -107,13 +107,13 @@ def _keys(args: argparse.Namespace) -> None:
 
 
 def _homework(args: argparse.Namespace) -> None:
-    from mlcourse.course.marking.homework import set_homework
+    from mlcourse.topics.cases.whole_class import set_homework
 
     print(set_homework(args.class_list, args.secret, args.to, args.cases))
 
 
 def _mark(args: argparse.Namespace) -> None:
-    from mlcourse.course.marking import gradebook, handins, homework, running
+    from mlcourse.course.marking import gradebook, handins, running
 
     if bool(args.homework) == bool(args.lesson or args.exercises) or bool(args.homework) != bool(
         args.secret
@@ -122,7 +122,9 @@ def _mark(args: argparse.Namespace) -> None:
     gradebook.feedback_folder(args.to)
     hand_ins = handins.read_hand_ins(args.folder)
     if args.homework:
-        tasks = homework.mark_homework(hand_ins, args.homework, args.secret, args.cases)
+        from mlcourse.topics.cases.whole_class import mark_homework
+
+        tasks = mark_homework(hand_ins, args.homework, args.secret, args.cases)
     else:
         paper = running.Paper(
             args.lesson and _chosen([args.lesson], clone_lessons() or RELEASED)[0].resolve(),
@@ -134,7 +136,8 @@ def _mark(args: argparse.Namespace) -> None:
 
 
 def _site(args: argparse.Namespace) -> None:
-    from mlcourse.course.site.build import build
+    sys.path.insert(0, str(checkout()))  # the builder is part of a clone, as the manual is
+    from website.build import build
 
     live = [path.resolve() for path in _chosen(args.lessons, checkout() / "lessons")]
     print(f"Open {build(checkout(), args.to, live)}")

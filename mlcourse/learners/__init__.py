@@ -3,6 +3,7 @@
 from mlcourse.learners.bagging import Bagged
 from mlcourse.learners.elastic_net import ElasticNetLogistic
 from mlcourse.learners.pruning import PrunedTreeRegressor
-from mlcourse.learners.unstable_lda import UnstableLDA
+from mlcourse.topics import offer
 
-__all__ = ["Bagged", "ElasticNetLogistic", "PrunedTreeRegressor", "UnstableLDA"]
+__all__ = ["Bagged", "ElasticNetLogistic", "PrunedTreeRegressor"]
+__getattr__, __dir__ = offer(globals(), {"bagging.unstable_lda": ["UnstableLDA"]})

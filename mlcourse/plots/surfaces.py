@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
 from mlcourse.plots.measures import classes
@@ -80,4 +81,16 @@ def surface(model: Any, X: Any, y: Any, ax: Axes | None = None, steps: int = 200
     ax.set(xlabel=xlabel, ylabel=ylabel)
     if new:
         legend_beside(ax, "class")
+    return ax
+
+
+def boundary_lines(slopes: Any, intercepts: Any, ax: Axes | None = None, **style: Any) -> Axes:
+    """The lines ``x @ slope + intercept = 0`` across the axes, whose limits must be set first."""
+    ax, slopes = axes_or_new(ax), np.reshape(slopes, (-1, 2))
+    lengths = np.hypot(*slopes.T)[:, None]
+    nearest = -np.reshape(intercepts, (-1, 1)) * slopes / lengths**2
+    along = 2 * np.abs(ax.axis()).max() * slopes[:, ::-1] * (1, -1) / lengths
+    ends: Any = np.stack([nearest - along, nearest + along], axis=1)
+    look: dict[str, Any] = {"color": GREY, "linewidth": 0.8} | style
+    ax.add_collection(LineCollection(ends, **look), autolim=False)
     return ax

@@ -110,37 +110,3 @@ class Outliers(World):
         X = rng.normal(y[:, None] - 0.5, 0.5, size=(n, 2))
         X[rng.choice(n, int(self.share * n), replace=False), 0] *= -10
         return X, y
-
-
-@dataclass(frozen=True)
-class Groups(World):
-    """Patients, say, who each have one class and give ``size`` rows, one after another.
-
-    A row is a row of ``TwoClouds``, but the share ``likeness`` of its noise variance is common to
-    its group: at 0 the rows are independent, and at 1 they are copies.
-
-    >>> Groups(size=3).groups(7)
-    array([0, 0, 0, 1, 1, 1, 2])
-    """
-
-    size: int = 10
-    likeness: float = 0.8
-    features: int = 5
-    separation: float = 1.5
-    has_classes: ClassVar[bool] = True
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.likeness <= 1:
-            raise ValueError(f"likeness must be from 0 to 1, not {self.likeness}.")
-
-    def groups(self, n: int) -> np.ndarray:
-        """The group of each row of a sample of n rows."""
-        return np.arange(n) // self.size
-
-    def draw(self, n: int, rng: np.random.Generator) -> Sample:
-        group = self.groups(n)
-        y = rng.integers(2, size=group[-1] + 1)[group]
-        common = rng.normal(size=(group[-1] + 1, self.features))[group]
-        own = rng.normal(size=(n, self.features))
-        noise = np.sqrt(self.likeness) * common + np.sqrt(1 - self.likeness) * own
-        return noise + np.outer(2 * y - 1, TwoClouds(self.features, self.separation).centre), y

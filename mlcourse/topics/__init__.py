@@ -6,11 +6,11 @@ Names are looked up in the topics' text, so that only the topic that has one is 
 
 import re
 import sys
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Callable, Iterator, MutableMapping
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # The lessons are inside the package in a wheel, and beside it in a clone.
@@ -58,6 +58,24 @@ def load(folder: Path, kind: str) -> ModuleType:
         sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(folder)]
     invalidate_caches()
     return import_module(f"{package}.{DECLARATIONS[kind][0]}")
+
+
+def offer(package: dict[str, Any], files: dict[str, list[str]]) -> tuple[Callable, Callable]:
+    """A package's ``__getattr__`` and ``__dir__``, with names that live in one lesson's topic.
+
+    ``files`` gives the names in each ``topic.file``. A topic loads when one of them is asked for.
+    """
+    file_of = {name: file for file, names in files.items() for name in names}
+    for name, file in file_of.items():  # an instructor may have deleted a topic
+        if any(Path(place, file.partition(".")[0]).is_dir() for place in __path__):
+            package["__all__"].append(name)
+
+    def find(name: str) -> Any:
+        if name not in file_of:
+            raise AttributeError(f"module {package['__name__']!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{file_of[name]}"), name)
+
+    return find, lambda: package["__all__"]
 
 
 class Registry(MutableMapping[str, Item]):

@@ -11,7 +11,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from mlcourse.course import cli
-from mlcourse.course.marking import handins, homework
+from mlcourse.course.marking import handins
+from mlcourse.topics.cases import whole_class
 
 RIGHT = "def share_right(a, b):\n    return np.mean(a == b)"
 IMPORT = "%matplotlib inline\nimport numpy as np\nfrom mlcourse import exercises"
@@ -139,4 +140,4 @@ def test_names_as_platforms_write_them(tmp_path, name):
 )
 def test_class_lists_as_people_save_them(tmp_path, text):
     (tmp_path / "class.csv").write_bytes(text.encode())
-    assert homework.read_class(tmp_path / "class.csv") == ["é 007", "b 008"]
+    assert whole_class.read_class(tmp_path / "class.csv") == ["é 007", "b 008"]

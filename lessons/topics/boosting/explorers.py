@@ -13,6 +13,7 @@ from mlcourse import plots, simulate
 from mlcourse.plots.surfaces import GREY_CLASSES, grey_surface, wide_mesh, wide_plane
 from mlcourse.widgets import Explorer, slider
 
+from .pictures import loss_by_round
 from .stages import adaboost_weights, boosted_scores, log_losses
 
 MESH = wide_mesh(80)
@@ -138,7 +139,7 @@ def boosting_settings() -> Explorer:
         surfaces, (training, test), errors = scene.run(rate, depth)
         grey_surface(MESH, surfaces[rounds] - 0.5, scene.X, scene.y, axes[0])
         axes[1].axvline(rounds, color=plots.GREEN, alpha=0.3, linewidth=7)
-        plots.loss_by_round(training, test, axes[1])
+        loss_by_round(training, test, axes[1])
         return (
             f"After round {rounds}: {errors[0][rounds - 1]} of 100 training rows wrong, and "
             f"{errors[1][rounds - 1]} of 2,000 test rows. Test log loss is {test[rounds - 1]:.2f}; "

@@ -13,13 +13,15 @@ from mlcourse.evaluation.bootstrap import point632, point632_plus
 from mlcourse.plots.misses import BIAS_AND_SPREAD, DOTS, miss_axes, miss_strips, signed, typical
 from mlcourse.widgets import Explorer, choice, slider
 
+from .neighbours import NeighbourTrials
+
 BAG_SIZES, MOST_SAMPLES = (2, 5, 10, 20, 50, 100), 100
 METHODS = ["resubstitution", "70/30 holdout", "ten-fold", "e0", ".632", ".632+"]
 WORLD = simulate.TwoClouds(features=10)
 CONTESTS = {
     "LDA": (simulate.LdaTrials, WORLD),
-    "one neighbour": (simulate.NeighbourTrials, WORLD),
-    "one neighbour, on noise": (simulate.NeighbourTrials, simulate.TwoClouds(10, separation=0)),
+    "one neighbour": (NeighbourTrials, WORLD),
+    "one neighbour, on noise": (NeighbourTrials, simulate.TwoClouds(10, separation=0)),
 }
 SIZES, DATA_SETS, BOOTSTRAPS = (30, 50, 100, 200), 200, 40
 Contest = tuple[np.ndarray, float]

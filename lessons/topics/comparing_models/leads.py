@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from mlcourse.simulate import TwoClouds
-from mlcourse.simulate.rivals import FEATURES, FOLDS, ROWS, centroid_scores
+
+from .rivals import FEATURES, FOLDS, ROWS, centroid_scores
 
 SEPARATION_OF_B = 1
 

@@ -11,6 +11,8 @@ from sklearn.model_selection import KFold
 from mlcourse import plots, simulate
 from mlcourse.widgets import Explorer, slider
 
+from .screening import column_correlations, screened_accuracy, strongest_first
+
 ROWS, FEATURES, PERCENTS = 50, [100, 200, 500, 1000, 2000, 5000], [1, 2, 5, 10, 20, 50, 100]
 DROPPED: dict[str, Any] = {"color": "#C4C4C4", "marker": "s", "linestyle": "none", "mew": 0}
 AGREES: dict[str, Any] = plots.dot(0) | {"color": plots.GREEN}
@@ -37,7 +39,7 @@ def _sample(seed: int) -> Screened:
     train, test = splits[0]
     accuracies = {
         p: [
-            simulate.screened_accuracy(
+            screened_accuracy(
                 X[:, :p], y, [p * percent // 100 for percent in PERCENTS], splits, inside=inside
             )
             for inside in (False, True)
@@ -45,9 +47,9 @@ def _sample(seed: int) -> Screened:
         for p in FEATURES
     }
     return Screened(
-        simulate.column_correlations(X[train], y[train]),
-        simulate.column_correlations(X[test], y[test]),
-        [simulate.strongest_first(X, y), simulate.strongest_first(X[train], y[train])],
+        column_correlations(X[train], y[train]),
+        column_correlations(X[test], y[test]),
+        [strongest_first(X, y), strongest_first(X[train], y[train])],
         accuracies,
     )
 

@@ -8,8 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mlcourse import plots, theory
+from mlcourse import plots
 from mlcourse.widgets import Explorer, slider
+
+from .bounds import lookup_table_gaps, union_gap, vc_gap, vc_sample_size
 
 DELTAS = [0.001, 0.01, 0.05, 0.2, 0.5]
 REPEATS = 200  # training sets
@@ -51,7 +53,7 @@ def union_bound() -> Explorer:
         one, many = axes
         all_true, training_errors = world
         true, training = all_true[:k], training_errors(n)[:k]  # by model and training set
-        gap = theory.union_gap(n, k, delta)
+        gap = union_gap(n, k, delta)
 
         seen, span = training[:, 0], np.array([0.29, 0.51])
         best = seen.argmin()
@@ -88,7 +90,7 @@ def vc_bound() -> Explorer:
     def sample(seed: int) -> Simulation:
         @cache
         def worst_gaps(d: int) -> np.ndarray:
-            return np.array([theory.lookup_table_gaps(n, d, REPEATS, [seed, d, n]) for n in rows])
+            return np.array([lookup_table_gaps(n, d, REPEATS, [seed, d, n]) for n in rows])
 
         return worst_gaps
 
@@ -104,13 +106,13 @@ def vc_bound() -> Explorer:
         return ax
 
     def draw(ax: Axes, worst_gaps: Simulation, d: int, n: int, delta: float) -> str:
-        bound = [theory.vc_gap(size, d, delta) for size in rows]
+        bound = [vc_gap(size, d, delta) for size in rows]
         real, at = np.quantile(worst_gaps(d), 1 - delta, axis=1), rows.index(n)
         ax.plot(rows, bound, **BOUND)
         ax.plot(rows, real, **real_style)
         ax.vlines(n, real[at], bound[at], color=plots.GREY, alpha=0.4, linewidth=6, zorder=1)
         two_digits = np.format_float_positional(real[at], 2, unique=False, fractional=False)
-        needed = theory.vc_sample_size(0.05, d, delta)
+        needed = vc_sample_size(0.05, d, delta)
         return (
             f"With {n:,} rows the bound is {bound[at]:.3f}. In {1 - delta:.0%} of training sets "
             f"the real worst gap is at most {two_digits}. The bound is "

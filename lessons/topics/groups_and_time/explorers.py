@@ -8,8 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mlcourse import plots, simulate
+from mlcourse import plots
 from mlcourse.widgets import Explorer, slider
+
+from .worlds import Groups, grouped_accuracies
 
 LIKENESSES = [0, 0.3, 0.6, 0.8, 0.9, 0.95, 1]
 SIZES = [1, 2, 5, 10]
@@ -23,8 +25,8 @@ LOOKS: dict[str, dict[str, Any]] = {
 Sample = tuple[int, Callable[[int], np.ndarray]]
 
 
-def _mean_accuracies(world: simulate.Groups, seed: int) -> np.ndarray:
-    tables = [simulate.grouped_accuracies(world, PATIENTS, [seed, i]) for i in range(TABLES)]
+def _mean_accuracies(world: Groups, seed: int) -> np.ndarray:
+    tables = [grouped_accuracies(world, PATIENTS, [seed, i]) for i in range(TABLES)]
     return np.mean(tables, axis=0)
 
 
@@ -34,7 +36,7 @@ def lookalike_rows() -> Explorer:
     def sample(seed: int) -> Sample:
         @cache
         def accuracies_for(size: int) -> np.ndarray:
-            worlds = [simulate.Groups(size, likeness) for likeness in LIKENESSES]
+            worlds = [Groups(size, likeness) for likeness in LIKENESSES]
             return np.array([_mean_accuracies(world, seed) for world in worlds])
 
         return seed, accuracies_for
@@ -51,7 +53,7 @@ def lookalike_rows() -> Explorer:
     def draw(axes: list[Axes], sample: Sample, likeness: float, size: int) -> str:
         seed, accuracies_for = sample
         accuracies = accuracies_for(size)
-        X, y = simulate.Groups(size, likeness).sample(SHOWN * size, seed)
+        X, y = Groups(size, likeness).sample(SHOWN * size, seed)
         patient, values = 1 + np.arange(len(y)) // size, X[:, 0].reshape(SHOWN, size)
         ranges = values.min(axis=1), values.max(axis=1)
         axes[0].vlines(patient[::size], *ranges, color=plots.GREY, linewidth=1, zorder=0)

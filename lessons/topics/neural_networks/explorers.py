@@ -14,6 +14,8 @@ from mlcourse import plots, simulate
 from mlcourse.plots.surfaces import GREY_CLASSES, grey_surface
 from mlcourse.widgets import Explorer, slider
 
+from .network import Network
+
 WIDTHS = [1, 2, 3, 6, 20]
 EPOCHS = [1, 2, 3, 5, 7, 10, 20, 30, 50, 70, 100, 150, 200, 300, 400, 500, 700, 1000, 2000, 3000]
 REACH, RATE = 4.5, 0.5
@@ -25,7 +27,7 @@ Sample = tuple[np.ndarray, np.ndarray]
 class _Run:
     """A network at each of ``EPOCHS``. The arrays have a training column and a test column."""
 
-    networks: list[simulate.Network]
+    networks: list[Network]
     losses: np.ndarray
     errors: np.ndarray
 
@@ -77,7 +79,7 @@ def network_epochs() -> Explorer:
 
 
 def _train(width: int, training: Sample, test: Sample, seed: int) -> _Run:
-    descent = simulate.Network.random(2, width, seed).descend(*training, RATE)
+    descent = Network.random(2, width, seed).descend(*training, RATE)
     kept = set(EPOCHS)
     networks = [net for epoch, net in enumerate(islice(descent, EPOCHS[-1] + 1)) if epoch in kept]
     # A score times its row's sign is positive where the prediction is right.

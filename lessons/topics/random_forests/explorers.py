@@ -9,17 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.tree import DecisionTreeRegressor
 
-from mlcourse import learners, plots, simulate
+from mlcourse import learners, plots
 from mlcourse.widgets import Explorer, choice, slider
+
+from .averages import Teamwork, teamwork
+from .worlds import Gauges
 
 OFFERED = [1, 2, 3, 4, 6, 8, 12]
 TREES = [1, 2, 3, 5, 10, 20, 50]
-WORLDS = {"all 12 work": simulate.Gauges(), "9 of 12 are broken": simulate.Gauges(broken=9)}
+WORLDS = {"all 12 work": Gauges(), "9 of 12 are broken": Gauges(broken=9)}
 LOOKS: dict[str, dict[str, Any]] = {
     "one tree": {"color": plots.GREY, "marker": "o"},
     "the forest": plots.TEST | {"marker": "^"},
 }
-Forests = Callable[[str], list[tuple[simulate.Teamwork, np.ndarray]]]
+Forests = Callable[[str], list[tuple[Teamwork, np.ndarray]]]
 
 
 def forest_features() -> Explorer:
@@ -64,7 +67,7 @@ def forest_features() -> Explorer:
     return Explorer(layout, draw, controls, sample=sample, alt=alt)
 
 
-def _grow(world: simulate.Gauges, seed: int) -> list[tuple[simulate.Teamwork, np.ndarray]]:
+def _grow(world: Gauges, seed: int) -> list[tuple[Teamwork, np.ndarray]]:
     """For each number of features: a summary of the trees, and two trees' misses on each row."""
     (X, y), (X_test, y_test) = world.sample(100, seed), world.sample(1000, seed + 1)
     forests = []
@@ -75,5 +78,5 @@ def _grow(world: simulate.Gauges, seed: int) -> list[tuple[simulate.Teamwork, np
         # Each row shows another pair, so the cloud is typical of the whole forest.
         rows = np.arange(len(y_test))
         pairs = misses[np.array([rows, rows + 1]) % len(misses), rows]
-        forests.append((simulate.teamwork(misses), pairs))
+        forests.append((teamwork(misses), pairs))
     return forests

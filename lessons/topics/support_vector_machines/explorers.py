@@ -13,6 +13,8 @@ from sklearn.svm import SVC
 from mlcourse import plots, simulate
 from mlcourse.widgets import Explorer, Handles, choice, slider
 
+from .pictures import STREET, street
+
 COSTS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
 Move = tuple[int, tuple[float, float]]  # a row, and where it goes
 
@@ -80,7 +82,7 @@ def svm_kernel() -> Explorer:
 
 def _fit_and_draw(model: SVC, rows: _Rows, ax: Axes, steps: int) -> str:
     X, y = rows.points.xy, rows.y
-    plots.street(model.fit(X, y), X, y, ax, steps)
+    street(model.fit(X, y), X, y, ax, steps)
     return (
         f"Support vectors: {len(model.support_)} of {len(y)} rows. "
         f"Training rows on the wrong side: {np.sum(model.predict(X) != y)}."
@@ -91,7 +93,7 @@ def _layout(figure: Figure, reach: float, title: str) -> Axes:
     ax = figure.subplots()
     ax.set(xlim=(-1.25 * reach, 1.25 * reach), ylim=(-reach, reach), aspect="equal")
     ax.set(xlabel="$x_1$", ylabel="$x_2$", title=title)
-    plots.legend(figure, plots.STREET)
+    plots.legend(figure, STREET)
     return ax
 
 

@@ -11,8 +11,11 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mlcourse import Tuned, data, learners, plots, simulate
+from mlcourse import Tuned, data, learners, plots
 from mlcourse.widgets import Explorer, slider
+
+from .pictures import NESTED_ROLES, nested_folds
+from .winners import expected_winner
 
 CANDIDATES = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500]
 ROWS = [20, 40, 100, 200, 500, 1000]
@@ -52,7 +55,7 @@ def winners_curse() -> Explorer:
         scores = (luck[:candidates, :rows] < truths[:, None]).mean(axis=1)
         best = scores.argmax()
         counts = [count for count in CANDIDATES if count <= candidates]
-        score, truth = simulate.expected_winner(TYPICAL + spread * evenly, rows, counts)
+        score, truth = expected_winner(TYPICAL + spread * evenly, rows, counts)
         axes[0].plot(truths, scores, **crowd)
         axes[0].plot([truths[best]] * 2, [truths[best], scores[best]], **scored)
         axes[0].plot(truths[best], scores[best], **star)
@@ -125,12 +128,12 @@ def nested_steps() -> Explorer:
 
     def layout(figure: Figure) -> list[Axes]:
         rows, scores = figure.subplots(1, 2, width_ratios=[5, 4])
-        plots.nested_folds(KFold(OUTER), KFold(INNER), len(y), ax=rows)
+        nested_folds(KFold(OUTER), KFold(INNER), len(y), ax=rows)
         rows.set_title("Test rows wait for the choice")
         scores.set(xlim=(-0.5, 5.5), ylim=(0.05, 1.05), xlabel="strength", ylabel="accuracy")
         scores.set_xticks(places, [f"{strength:g}" for strength in STRENGTHS])
         scores.set_title("Validate all, then test one")
-        plots.legend(figure, plots.NESTED_ROLES | {"chosen": chosen})
+        plots.legend(figure, NESTED_ROLES | {"chosen": chosen})
         return [rows, scores]
 
     def draw(axes: list[Axes], round_of: Callable[[int], Round], step: int) -> str:

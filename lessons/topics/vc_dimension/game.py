@@ -4,9 +4,11 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from mlcourse import theory
-from mlcourse.plots.labelings import coefficients, cut, tile_centres
 from mlcourse.widgets import Event, Handles
+
+from .lines import separating_line
+from .shattering import all_labelings
+from .tiles import coefficients, cut, tile_centres
 
 REACH = 5  # the board runs from -5 to 5 both ways
 FIELD = 4  # points stay within this, which leaves room for a line to pass outside them all
@@ -99,11 +101,11 @@ class Game:
             centres, spacing = self.gallery()
             distances = np.abs(centres - (event.x, event.y)).max(axis=1)
             if distances.min() <= spacing / 2:
-                self._open(theory.all_labelings(len(self.labels))[distances.argmin()])
+                self._open(all_labelings(len(self.labels))[distances.argmin()])
 
     def next_labeling(self) -> None:
         """Go on to the next labelling without a verdict, or simply the next if all have one."""
-        every = theory.all_labelings(len(self.labels))
+        every = all_labelings(len(self.labels))
         after = every.index(self.labels) + 1
         queue = every[after:] + every[:after]
         self._open(next((labels for labels in queue if labels not in self.verdicts), queue[0]))
@@ -115,13 +117,13 @@ class Game:
 
     def solve_first(self, count: int) -> None:
         """Solve the first few tiles of the gallery, and leave the last of them on the board."""
-        for labels in theory.all_labelings(len(self.labels))[:count]:
+        for labels in all_labelings(len(self.labels))[:count]:
             self.labels = labels
             self.solve()
 
     def solve_all(self) -> None:
         """Ask the solver about all that are left, and show an impossible one if there is any."""
-        for labels in theory.all_labelings(len(self.labels)):
+        for labels in all_labelings(len(self.labels)):
             if labels not in self.verdicts:
                 self.verdicts[labels] = self._solution(labels)
         impossible = [labels for labels, line in self.verdicts.items() if line is None]
@@ -152,7 +154,7 @@ class Game:
         self._credit_line()
 
     def _solution(self, labels: tuple[int, ...]) -> np.ndarray | None:
-        return coefficients(theory.separating_line(self.points, labels, self.positive_weights))
+        return coefficients(separating_line(self.points, labels, self.positive_weights))
 
     def _review(self) -> None:
         """A point has moved, so solve again wherever the old verdict is in doubt or cramped."""

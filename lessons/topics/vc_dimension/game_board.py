@@ -8,10 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
-from mlcourse import plots, theory
-from mlcourse.plots.labelings import KEY, SQUARE, TILE, TINTS, cut, tiles
+from mlcourse import plots
 
 from .game import REACH, Game
+from .lines import conflict
+from .shattering import all_labelings
+from .tiles import KEY, SQUARE, TILE, TINTS, cut, tiles
 
 GRIP: dict[str, Any] = {
     "marker": "s",
@@ -66,7 +68,7 @@ def draw_position(axes: list[Axes], game: Game) -> str:
 
     centres, spacing = game.gallery()
     tiles(gallery, game.points, game.verdicts, centres, REACH, TILE * spacing)
-    current = centres[theory.all_labelings(len(game.labels)).index(game.labels)]
+    current = centres[all_labelings(len(game.labels)).index(game.labels)]
     frame = current + SQUARE[[0, 1, 2, 3, 0]] * (TILE + 0.02) * spacing
     gallery.plot(*frame.T, color=plots.GREEN, linewidth=3, clip_on=False)
     return f"{_tally(game)}\n{news}"
@@ -103,7 +105,7 @@ def _advice(game: Game) -> str:
 
 def _draw_conflict(board: Axes, game: Game) -> str:
     """Show the few points that defeat every line, and say how they do it."""
-    culprits = theory.conflict(game.points, game.labels, game.positive_weights)
+    culprits = conflict(game.points, game.labels, game.positive_weights)
     groups = ([i for i in culprits if game.labels[i] == label] for label in (-1, 1))
     few, many = sorted(groups, key=len)
     label = game.labels[many[0]]

@@ -3,12 +3,13 @@
 They are for error rates on n independent rows. ``delta`` is the chance that a promise fails.
 """
 
-from math import comb, exp, log, sqrt
+from math import exp, log, sqrt
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from mlcourse.theory.inputs import share, whole
+from mlcourse.theory.counting import sauer_bound, whole
 
 
 def union_chance(n: int, gap: float, k: int = 1) -> float:
@@ -19,7 +20,7 @@ def union_chance(n: int, gap: float, k: int = 1) -> float:
     >>> round(union_chance(1000, gap=0.05), 4)
     0.0135
     """
-    return exp(min(0, log(2 * whole("k", k)) - 2 * share("gap", gap) ** 2 * whole("n", n)))
+    return exp(min(0, log(2 * whole("k", k)) - 2 * _share("gap", gap) ** 2 * whole("n", n)))
 
 
 def union_gap(n: int, k: int = 1, delta: float = 0.05) -> float:
@@ -28,7 +29,7 @@ def union_gap(n: int, k: int = 1, delta: float = 0.05) -> float:
     >>> round(union_gap(1000, k=100), 4)
     0.0644
     """
-    return sqrt((log(2 * whole("k", k)) - log(share("delta", delta))) / (2 * whole("n", n)))
+    return sqrt((log(2 * whole("k", k)) - log(_share("delta", delta))) / (2 * whole("n", n)))
 
 
 def union_sample_size(gap: float, k: int = 1, delta: float = 0.05) -> int:
@@ -40,27 +41,6 @@ def union_sample_size(gap: float, k: int = 1, delta: float = 0.05) -> int:
     return _fewest_rows(union_gap, gap, k, delta)
 
 
-def sauer_bound(n: int, d: int) -> int:
-    """The most labellings of n points that a family of VC dimension d can produce.
-
-    >>> [sauer_bound(n, d=3) for n in (3, 4, 5, 6)]
-    [8, 15, 26, 42]
-    """
-    n, d = whole("n", n, least=0), whole("d", d, least=0)
-    return 2**n if n <= d else sum(comb(n, i) for i in range(d + 1))
-
-
-def cover_count(n: int, p: int = 2) -> int:
-    """Cover's count of the labellings that linear rules give to n points with p features.
-
-    It holds for points in general position (in the plane, no three on a line). Others have fewer.
-
-    >>> [cover_count(n) for n in (3, 4, 5, 6)]
-    [8, 14, 22, 32]
-    """
-    return 2 * sauer_bound(whole("n", n) - 1, whole("p", p))
-
-
 def vc_gap(n: int, d: int, delta: float = 0.05) -> float:
     """The gap that no model in a family of VC dimension d exceeds. Above 1 it says nothing.
 
@@ -68,7 +48,7 @@ def vc_gap(n: int, d: int, delta: float = 0.05) -> float:
     0.4507
     """
     n = whole("n", n)
-    return sqrt(8 / n * (log(4 * sauer_bound(2 * n, d)) - log(share("delta", delta))))
+    return sqrt(8 / n * (log(4 * sauer_bound(2 * n, d)) - log(_share("delta", delta))))
 
 
 def vc_sample_size(gap: float, d: int, delta: float = 0.05) -> int:
@@ -81,7 +61,7 @@ def vc_sample_size(gap: float, d: int, delta: float = 0.05) -> int:
 
 
 def _fewest_rows(bound: Any, gap: float, size: int, delta: float) -> int:
-    gap, n = share("gap", gap), 1
+    gap, n = _share("gap", gap), 1
     while (promised := bound(n, size, delta)) > gap:
         # No bound falls faster than 1/√n, so a step taken at that rate never goes too far.
         n = max(n + 1, int(n * (promised / gap) ** 2))
@@ -103,3 +83,10 @@ def lookup_table_gaps(n: int, d: int, repeats: int = 200, seed: Any = 0) -> np.n
     counts = rng.multinomial(n, np.full(2 * d, 0.5 / d), size=repeats)
     # The luckiest table follows the majority in each cell, and so errs only on the minority.
     return 0.5 - np.minimum(counts[:, :d], counts[:, d:]).sum(axis=1) / n
+
+
+def _share(name: str, value: Any) -> float:
+    """A number strictly between 0 and 1."""
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise ValueError(f"{name} must lie between 0 and 1, such as 0.05, not {value!r}.")
+    return float(value)

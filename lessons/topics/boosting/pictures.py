@@ -1,28 +1,15 @@
-"""Pictures of ensembles: their members, their progress, and what they have learned."""
+"""Pictures of a booster: its progress, and what it has learned."""
 
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from sklearn.inspection import PartialDependenceDisplay
 
-from mlcourse.plots.style import BLUE, GREEN, GREY, ORANGE, TEST, TRAIN, axes_or_new
+from mlcourse.plots.style import BLUE, GREEN, ORANGE, TEST, TRAIN, axes_or_new
 from mlcourse.plots.surfaces import mesh
-
-
-def boundary_lines(slopes: Any, intercepts: Any, ax: Axes | None = None, **style: Any) -> Axes:
-    """The lines ``x @ slope + intercept = 0`` across the axes, whose limits must be set first."""
-    ax, slopes = axes_or_new(ax), np.reshape(slopes, (-1, 2))
-    lengths = np.hypot(*slopes.T)[:, None]
-    nearest = -np.reshape(intercepts, (-1, 1)) * slopes / lengths**2
-    along = 2 * np.abs(ax.axis()).max() * slopes[:, ::-1] * (1, -1) / lengths
-    ends: Any = np.stack([nearest - along, nearest + along], axis=1)
-    look: dict[str, Any] = {"color": GREY, "linewidth": 0.8} | style
-    ax.add_collection(LineCollection(ends, **look), autolim=False)
-    return ax
 
 
 def loss_by_round(training: Any, test: Any, ax: Axes | None = None) -> Axes:

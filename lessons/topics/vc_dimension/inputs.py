@@ -1,8 +1,8 @@
-"""Checks of what the theory functions are given."""
+"""Checks of the points and labels that are given."""
 
 from fractions import Fraction
 from math import inf
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -32,18 +32,3 @@ def signs(labels: Any, n: int) -> np.ndarray:
         found = ", ".join(sorted(set(map(repr, given)))[:5])
         raise ValueError(f"Labels must be -1 and +1, or 0 and 1. These include {found}.")
     return np.where(given == 1, 1, -1)
-
-
-def whole(name: str, value: Any, least: int = 1) -> int:
-    """A count as a Python integer, which cannot overflow. 1e6 is a whole number too."""
-    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if not is_whole or value < least:
-        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
-
-
-def share(name: str, value: Any) -> float:
-    """A number strictly between 0 and 1."""
-    if not isinstance(value, Real) or not 0 < float(value) < 1:
-        raise ValueError(f"{name} must lie between 0 and 1, such as 0.05, not {value!r}.")
-    return float(value)

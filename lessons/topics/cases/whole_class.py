@@ -4,7 +4,6 @@ import re
 import secrets
 import unicodedata
 from collections import Counter
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,7 +13,8 @@ from tqdm import tqdm
 from mlcourse.course.files import CourseError
 from mlcourse.course.marking.handins import HandIn
 
-CASES = "mlcourse.topics.cases.homework"
+from .homework import mark_set, write_set
+
 HEADINGS = r"(?i)((student|first|last|full|sur|user|e-?mail|name|id|address|number)[ _]?)+s?"
 
 
@@ -65,7 +65,7 @@ def set_homework(class_list: Path, secret_file: Path, folder: Path, count: int) 
         secret_file.touch(0o600)
         secret_file.write_text(secrets.token_hex(32))
         made = f" Keep {secret_file} safe: it is new, and marking needs it."
-    secret, write_set = read_secret(secret_file), import_module(CASES).write_set
+    secret = read_secret(secret_file)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent) as scratch:
         for student in tqdm(students, unit="student"):
@@ -107,8 +107,7 @@ def mark_homework(
         each.student = owner or each.student
         if each.notebook and owner:
             to_mark.append(each)
-    mark_set = delayed(import_module(CASES).mark_set)
-    jobs = (mark_set(each.notebook, each.student, secret, count) for each in to_mark)
+    jobs = (delayed(mark_set)(each.notebook, each.student, secret, count) for each in to_mark)
     marked = Parallel(n_jobs=-1 if len(to_mark) > 8 else 1, return_as="generator")(jobs)
     for marks, each in zip(tqdm(marked, total=len(to_mark), unit="hand-in"), to_mark):
         each.marks = {task: (mark.points, mark.feedback) for task, mark in zip(tasks, marks)}

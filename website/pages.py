@@ -8,8 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import mlcourse
 from mlcourse.course.files import Notebook
 
+LIBRARY = Path(mlcourse.__file__).parent
 # A cell that only makes one of a topic's explorers can be recorded without running the lesson.
 LITERAL = r'(?:\w+=)?(?:[\d.]+|True|False|"\w*")(?:, )?'
 PLAIN_CALL = re.compile(rf"(?:from mlcourse import widgets\s+)?(widgets\.\w+\((?:{LITERAL})*\))")
@@ -27,18 +29,19 @@ def explorer_outputs(notebook: Notebook) -> list[tuple[dict[str, Any], dict[str,
 
 
 def digest_of(folders: list[Path], text: str) -> str:
-    """Changes when this text, a file in these folders or a drawing library does."""
-    found = sha256(f"{text}{list(map(version, ['matplotlib', 'numpy', 'scikit-learn']))}".encode())
+    """Changes when this text, or a file in these folders, does."""
+    found = sha256(text.encode())
     for path in (path for folder in folders for path in sorted(folder.rglob("*"))):
         if path.is_file() and path.suffix != ".pyc" and path.name != "exercises.py":
             found.update(path.read_bytes())
     return found.hexdigest()[:12]
 
 
-def library_folders() -> list[Path]:
-    package = Path(__file__).parents[2]
+def library_digest() -> str:
+    """Changes when anything does that an explorer draws with."""
     unrelated = ("course", "lessons", "exercises", "report", "__pycache__")
-    return [p for p in sorted(package.glob("*/")) if p.name not in unrelated]
+    folders = [folder for folder in sorted(LIBRARY.glob("*/")) if folder.name not in unrelated]
+    return digest_of(folders, " ".join(map(version, ["matplotlib", "numpy", "scikit-learn"])))
 
 
 def prepared(stored: Notebook, recordings: list[str | None]) -> Notebook:

@@ -8,9 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
-from mlcourse import theory
 from mlcourse.plots.style import INK, axes_or_new, dot, legend
-from mlcourse.theory.inputs import exact_points
+
+from .inputs import exact_points
+from .lines import Line, separating_line
+from .shattering import all_labelings
 
 Verdicts = Mapping[tuple[int, ...], np.ndarray | None]  # a line's (a, b, c), or None
 SQUARE = np.array([(-1.0, -1.0), (1, -1), (1, 1), (-1, 1)])
@@ -25,7 +27,7 @@ KEY = {
 }
 
 
-def coefficients(line: theory.Line | None) -> np.ndarray | None:
+def coefficients(line: Line | None) -> np.ndarray | None:
     """A line's (a, b, c) as floats, for drawing."""
     return None if line is None else np.array([*line.weights, line.offset], dtype=float)
 
@@ -64,7 +66,7 @@ def tiles(
 
     Each shows the square from -reach to reach, and extends ``half`` each way from its centre.
     """
-    every, shrink = theory.all_labelings(len(points)), half / reach
+    every, shrink = all_labelings(len(points)), half / reach
     spots = centres[:, None] + points * shrink
     shapes: list[tuple[np.ndarray, str]] = []
     strokes: list[tuple[np.ndarray, str]] = []
@@ -103,8 +105,8 @@ def labelings(points: Any, positive_weights: bool = False, ax: Axes | None = Non
     centred = exact - (exact.min(axis=0) + exact.max(axis=0)) / 2
     X = centred / (abs(centred).max() or 1)
     verdicts = {
-        labels: coefficients(theory.separating_line(X, labels, positive_weights))
-        for labels in theory.all_labelings(n)
+        labels: coefficients(separating_line(X, labels, positive_weights))
+        for labels in all_labelings(n)
     }
     columns = min(2**n, 8)
     rows, new = 2**n // columns, ax is None

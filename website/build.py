@@ -20,13 +20,15 @@ from mlcourse.course.files import (
     topic_of,
 )
 from mlcourse.course.refresh import run
-from mlcourse.course.site import pages
-from mlcourse.course.site.recording import record_call
+from website import pages
+from website.recording import record_call
 
 HERE = Path(__file__).parent
-WIDGETS = HERE.parent.parent / "widgets"
-RECORD_SHOWN = """from pathlib import Path
-from mlcourse.course.site.recording import record
+WIDGETS = pages.LIBRARY / "widgets"
+RECORD_SHOWN = """import sys
+from pathlib import Path
+sys.path.insert(0, {clone!r})
+from website.recording import record
 from mlcourse.widgets.cells import cells
 record(cells().order[{number}](), Path({folder!r}))"""
 
@@ -36,12 +38,13 @@ def build(root: Path, folder: Path, live: list[Path]) -> Path:
     needed = ["sphinx-mathjax-offline", "myst_nb", "sphinx_book_theme", "sphinx_revealjs"]
     if not all(map(find_spec, needed)):
         raise CourseError('The site needs more libraries. Run: pip install ".[site]"')
-    from mlcourse.course.site.slides import deck
+    from website.slides import deck
 
     books = {path: read(path) for path in notebooks(root / "lessons")}
     jobs: dict[Path, Any] = {}
+    library = pages.library_digest()
     for path, notebook in books.items():
-        planned = _recordings(path, notebook, folder / "explorers")
+        planned = _recordings(path, notebook, folder / "explorers", library)
         jobs |= planned if path.resolve() in live else {}
         ready = [place.name if place in jobs or _is_whole(place) else None for place in planned]
         books[path] = pages.prepared(notebook, ready)
@@ -66,19 +69,21 @@ def _is_whole(recording: Path) -> bool:
     return (recording / "index.js").is_file()
 
 
-def _recordings(path: Path, notebook: Notebook, folder: Path) -> dict[Path, Any]:
+def _recordings(path: Path, notebook: Notebook, folder: Path, library: str) -> dict[Path, Any]:
     """Where each of a lesson's explorers is recorded, and the job that records it."""
     topic, jobs = topic_of(path.name), {}
     own = [path.parent / "topics" / topic, path.parent / "data"]
     for number, (cell, _) in enumerate(pages.explorer_outputs(notebook)):
         call = pages.PLAIN_CALL.fullmatch(cell["source"].strip())
         code = call[1] if call else "\n".join(sources(notebook, "code"))
-        place = folder / f"{topic}-{number}-{pages.digest_of(own + pages.library_folders(), code)}"
+        place = folder / f"{topic}-{number}-{pages.digest_of(own, library + code)}"
         if call:
             jobs[place] = delayed(record_call)(call[1], path.parent, place)
         else:
             cells = notebook["cells"][: notebook["cells"].index(cell) + 1]
-            last = new_code_cell(RECORD_SHOWN.format(number=number, folder=str(place)))
+            last = new_code_cell(
+                RECORD_SHOWN.format(clone=str(HERE.parent), number=number, folder=str(place))
+            )
             jobs[place] = delayed(run)(notebook | {"cells": [*cells, last]}, path)
     return jobs
 

@@ -1,1 +1,0 @@
-"""The static web site: pages, recorded explorers and slides."""

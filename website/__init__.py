@@ -1,0 +1,1 @@
+"""What `mlcourse site` runs in a clone: pages, recorded explorers and slides."""
