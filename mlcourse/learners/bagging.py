@@ -18,6 +18,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mlcourse.learners.linear import TwoClassLinear
 from mlcourse.resampling import nested
 
 TREES = (DecisionTreeClassifier, DecisionTreeRegressor)
@@ -65,13 +66,16 @@ class Bagged(MetaEstimatorMixin, BaseEstimator):
 
     def _fresh_members(self, rng: np.random.RandomState) -> Iterator[Any]:
         seeds = [key for key in self.model.get_params() if key.endswith("random_state")]
-        # Cloning and seeding a small tree take as long as growing it.
-        tree = clone(self.model).set_params(random_state=rng) if type(self.model) in TREES else None
+        template, is_tree = clone(self.model), type(self.model) in TREES
+        if is_tree:
+            template.set_params(random_state=rng)
+        # Cloning and seeding a small tree or line take as long as fitting it.
+        can_copy = is_tree or (_is_our_line(template) and not seeds)
         while True:
-            if tree is not None:
-                yield copy(tree)
+            if can_copy:
+                yield copy(template)
             else:
-                yield clone(self.model).set_params(**{key: rng.randint(2**31) for key in seeds})
+                yield clone(template).set_params(**{key: rng.randint(2**31) for key in seeds})
 
     def member_predictions(self, X: Any) -> Iterator[np.ndarray]:
         """What each member predicts on its own."""
@@ -108,6 +112,8 @@ class Bagged(MetaEstimatorMixin, BaseEstimator):
         return is_classifier(self.model)
 
     def _input_rules(self) -> dict[str, Any]:
+        if _is_our_line(self.model):
+            return {"dtype": float}
         dtype = np.float32 if type(self.model) in TREES else "numeric"
         return {"dtype": dtype, "ensure_all_finite": "allow-nan"}
 
@@ -120,6 +126,12 @@ class Bagged(MetaEstimatorMixin, BaseEstimator):
         else:
             tags.regressor_tags = RegressorTags()
         return tags
+
+
+def _is_our_line(model: Any) -> bool:
+    """Is it one of our linear learners, with the ``fit`` and ``predict`` that they share?"""
+    methods = ("fit", "predict", "decision_function")
+    return all(getattr(type(model), m, None) is getattr(TwoClassLinear, m) for m in methods)
 
 
 def _fit_member(
@@ -136,11 +148,15 @@ def _fit_member(
     if type(member) in TREES:  # as in scikit-learn's forests, copies of a row become its weight
         weights = np.bincount(rows, minlength=len(y)).astype(float)
         return member.fit(X, y, weights, check_input=bool(np.isnan(X).any()))
+    if _is_our_line(member):
+        return member.fit_checked(X[rows], y[rows])
     groups = None if groups is None else np.asarray(groups)[rows]
     return nested.fit(member, X[rows], y[rows], groups, copies=labels[rows])
 
 
 def _ask_member(member: Any, X: np.ndarray) -> np.ndarray:
+    if _is_our_line(member):
+        return member.classes_[(X @ member.coef_[0] + member.intercept_[0] > 0).astype(int)]
     if type(member) not in TREES:
         return member.predict(X)
     values = member.tree_.predict(X)  # X is checked already, and checking costs more than this

@@ -33,6 +33,11 @@ class TwoClassLinear(ClassifierMixin, BaseEstimator, ABC):
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=float)
         check_classification_targets(y)
+        return self.fit_checked(X, y)
+
+    def fit_checked(self, X: np.ndarray, y: np.ndarray) -> Self:
+        """``fit`` for labels and finite floats. Checking a small table outlasts fitting it."""
+        self.n_features_in_ = X.shape[1]
         self.classes_, second = two_classes(y)
         self.intercept_, self.coef_ = self._line(X, second)
         return self

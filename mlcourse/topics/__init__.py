@@ -100,10 +100,7 @@ class Registry(MutableMapping[str, Item]):
             )
 
     def __getitem__(self, name: str) -> Item:
-        if name in self._items:
-            return self._items[name]
-        module = load(homes(self.kind)[name], self.kind)
-        return self._in_topics.get((module.__name__, name)) or getattr(module, name)
+        return self.find(name, KeyError)
 
     def __setitem__(self, name: str, item: Item) -> None:
         self.add(name, item, "__main__", replace=True)
@@ -120,8 +117,11 @@ class Registry(MutableMapping[str, Item]):
     def __len__(self) -> int:
         return len(homes(self.kind) | self._items)
 
-    def find(self, name: str) -> Item:
+    def find(self, name: str, missing: type[Exception] = ValueError) -> Item:
         """The item of this name, or an error that lists the names."""
-        if name not in self:
-            raise ValueError(f"There is no {self.kind} {name!r}. Choose from: {', '.join(self)}.")
-        return self[name]
+        if name in self._items:
+            return self._items[name]
+        if (folder := homes(self.kind).get(name)) is None:
+            raise missing(f"There is no {self.kind} {name!r}. Choose from: {', '.join(self)}.")
+        module = load(folder, self.kind)
+        return self._in_topics.get((module.__name__, name)) or getattr(module, name)

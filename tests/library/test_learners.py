@@ -119,6 +119,26 @@ def test_a_bag_of_regressors_is_the_mean_of_bootstrap_fits():
     assert bag.predict(X) == pytest.approx(np.mean(by_hand, axis=0))
 
 
+@given(st.integers(0, 999))
+def test_a_bag_of_our_lines_votes_as_if_each_checked_its_own_rows(seed):
+    X, y = simulate.TwoClouds(3, separation=1).sample(30, seed)
+    X, y, model = np.round(3 * X).astype(int), np.array(["no", "yes"])[y], ElasticNetLogistic(0.1)
+    quick, plain = (Bagged(each, 4, seed).fit(X, y) for each in (model, make_pipeline(model)))
+    assert quick.predict_proba(X).tolist() == plain.predict_proba(X).tolist()
+    assert quick.estimators_[-1].predict(X).tolist() == plain.estimators_[-1].predict(X).tolist()
+
+
+def test_a_bag_of_our_lines_refuses_gaps_and_heeds_a_subclass():
+    class Contrary(ElasticNetLogistic):
+        def predict(self, X):
+            return 1 - super().predict(X)
+
+    X, y = simulate.TwoClouds(separation=8).sample(30)
+    assert Bagged(Contrary(), 3).fit(X, y).score(X, y) == 0
+    with pytest.raises(ValueError, match="NaN"):
+        Bagged(ElasticNetLogistic(), 3).fit(X, y).predict([[0, np.nan]])
+
+
 def test_a_tied_vote_goes_to_the_first_class():
     X, y = simulate.TwoClouds(separation=0).sample(60)
     bag = Bagged(DecisionTreeClassifier(), 2).fit(X, np.where(y, "a", "b"))

@@ -12,7 +12,7 @@ from mlcourse.evaluation.speed.conditions import amounts, as_output, counts, req
 
 MAX_KERNEL_ROWS = 2000  # beyond this, libsvm gains by computing only the columns it needs
 TIE = 1e-9  # rounding decides the sign of a score this near 0
-CLOSE_CALL = 0.01  # ten times libsvm's tolerance: a score this near 0 could have either sign
+CLOSE_CALL = 0.005  # five times libsvm's tolerance: a score this near 0 could have either sign
 
 
 def rbf_kernel(models: list[Any], fold: Fold, wanted: tuple[str, ...]) -> list[Output]:
