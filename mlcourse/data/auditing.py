@@ -115,6 +115,8 @@ class _Work:
         self.drop, self.keep, self.missing = lists["drop"], lists["keep"], lists["missing"]
         self.left_out = dict.fromkeys(self.drop, say("dropped"))
         self.asked: list[Question] = []
+        self.task_doubt: list[Question] = []
+        self.markers: list[str] = []
         self.roles = [target, *(name for name in (group, time) if name and name is not True)]
         names = {name.lower(): name for name in self.table}
         _require(len(names) > 1 or time is True, "one_column", names=some(self.table))
@@ -171,6 +173,7 @@ class _Work:
             elif code and name != self.group:
                 marker = {f"{name} is {code}": (column == code).astype(int)}
                 self.table = self.table.assign(**{name: column.mask(column == code)}, **marker)
+                self.markers += marker
                 self.note("marked", name=name, code=code)
 
     def settle_task(self, task: str | None) -> bool:
@@ -179,8 +182,10 @@ class _Work:
         sizes, words, whole = y.value_counts(), y.dtype.kind not in "if", suspects.is_whole(y)
         _require(len(sizes) > 1, "target_constant", target=target)
         _require(not words or task != "numbers", "target_words", target=target)
-        if task is None and whole and 2 < len(sizes) <= np.clip(len(y) / 10, 10, 30):
-            self.asked.append(questions.about_task(target, len(sizes)))
+        years = whole and y.between(*questions.CALENDARS[0]).all()
+        most = 10 if years else np.clip(len(y) / 10, 10, 30)
+        if task is None and whole and 2 < len(sizes) <= most:
+            self.task_doubt = [questions.about_task(target, len(sizes))]
         if task == "numbers" or not (task or words or len(sizes) == 2):
             self.findings.insert(0, say("numbers", target=target, low=y.min(), high=y.max()))
             return False
@@ -215,14 +220,28 @@ class _Work:
         times = questions.time_clues(X, y) if self.time is None else {}
         if self.time is None and not (times or self.group) and suspects.drifts(y, classes):
             times = {self.target: questions.DRIFT}
-        # A group or a time predicts the target honestly, so its own question comes first.
-        X = self.features(self.other_than(*self.left_out, *groups, *times))
-        strengths = questions.giveaways(X, y, classes)
-        if doubtful := [name for name in strengths if name not in self.keep]:
-            self.asked.append(questions.about_leaks(doubtful, self.target))
-            perfect = 0.97 if classes else 0.999
-            self.left_out |= {name: say("copy") for name in doubtful if strengths[name] > perfect}
-        self.asked += questions.about_splits(groups, times, self.left_out)
+        # A date tells a trend honestly, so the question of time comes first for it.
+        dated = self.table.select_dtypes("datetime")
+        dates = [name for name in times if name in dated or questions.TIME_NAME.search(name)]
+        doubts = self.doubts_on_leaks(classes, dates)
+        for role, clues in [("group", groups), ("time", times)]:
+            if clues:
+                doubts.append(questions.about_role(role, clues, self.left_out))
+        if doubts := doubts + self.task_doubt:
+            self.asked.append(questions.together(doubts))
+
+    def doubts_on_leaks(self, classes: bool, dates: list[str]) -> list[Question]:
+        X = self.features(self.other_than(*self.left_out, *self.markers))
+        y, telling, late = self.table[self.target], [], {}
+        # Until the task is known, look both ways, so that its answer brings no new question.
+        for as_classes in [True, False] if self.task_doubt else [classes]:
+            strengths = questions.giveaways(X, y, as_classes)
+            telling += [name for name in strengths if name not in [*self.keep, *dates, *telling]]
+            late |= questions.late_clues(X, y, as_classes)
+        perfect = 0.97 if classes else 0.999
+        self.left_out |= {name: say("copy") for name in telling if strengths.get(name, 0) > perfect}
+        late = {name: clue for name, clue in late.items() if name not in self.keep}
+        return [questions.about_leaks(telling, late, self.target)] if telling or late else []
 
     def features(self, names: list[str]) -> pd.DataFrame:
         X = self.table[names].copy()

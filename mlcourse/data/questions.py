@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,14 @@ from pandas.api.types import is_string_dtype
 
 from mlcourse.data import suspects
 
-MIN_GROUPS, MIN_TIMES, MAX_OFFERED, MAX_ROWS = 5, 4, 4, 20_000
+MIN_GROUPS, MIN_TIMES, MAX_OFFERED, MAX_LEAKS, MAX_ROWS = 5, 4, 4, 12, 20_000
 WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
 DRIFT = "is alike in neighbouring rows"
 TIME_NAME = re.compile(r"(?i)(^|[\W_])(date|year|yr|quarter|month|week|day|time(stamp)?|wave)$")
+FOLLOW_UP = re.compile(
+    r"follow|surv|duration|time.?to|(^|[\W_])([a-z]{0,2}time|days|weeks|months|stay|los)([\W_]|$)",
+    re.IGNORECASE,
+)
 CALENDARS = [(1800, 2100), (190001, 210012), (19000101, 21001231), (1e9, 2e9), (1e12, 2e12)]
 
 
@@ -61,11 +66,14 @@ def group_clues(table: pd.DataFrame, target: pd.Series) -> dict[str, str]:
         sizes, named = np.bincount(own), bool(suspects.ID_NAME.search(name))
         if not MIN_GROUPS <= len(sizes) < len(own) or known.mean() < 0.5:
             continue
+        # Measurements repeat by rounding, so only the target can show that one marks out groups.
+        label = is_string_dtype(column) or suspects.is_whole(column) or column.dtype.kind == "M"
+        repeats = len(sizes) <= (0.85 if label else 0.5) * len(own)
         clue = "is named like an id, and repeats" if named else ""
-        if len(sizes) <= 0.85 * len(own) and suspects.comes_in_runs(own):
+        if repeats and suspects.comes_in_runs(own):
             clue = "comes in runs of rows"
-        elif 8 <= len(sizes) <= 0.85 * len(own) and sizes.max() <= len(own) / 4:
-            for other, values in witnesses.items():
+        elif repeats and len(sizes) >= 8 and sizes.max() <= len(own) / 4:
+            for other, values in (witnesses if label else witnesses[[target.name]]).items():
                 is_target = other == target.name
                 share = suspects.shared_luck(own, values.to_numpy()[known])
                 # A column with just as many values is this one again, or a recoding of it.
@@ -73,7 +81,6 @@ def group_clues(table: pd.DataFrame, target: pd.Series) -> dict[str, str]:
                     clue = f"marks out rows that are alike in {other!r}"
                     break
         if clue:
-            label = is_string_dtype(column) or suspects.is_whole(column)
             found.append((named, label, len(sizes), name, f"{clue} ({len(sizes):,} values)"))
     return {name: clue for *_, name, clue in sorted(found, reverse=True)[:MAX_OFFERED]}
 
@@ -103,28 +110,6 @@ def time_clues(table: pd.DataFrame, target: pd.Series) -> dict[str, str]:
     return {name: clue for *_, name, clue in sorted(found, reverse=True)[:MAX_OFFERED]}
 
 
-def about_splits(
-    groups: dict[str, str], times: dict[str, str], unused: Container[str]
-) -> list[Question]:
-    """A question on groups and one on time, or a single one if the same columns raise both."""
-    roles = [{role: clues} for role, clues in [("group", groups), ("time", times)] if clues]
-    overlap = groups.keys() <= times.keys() or times.keys() <= groups.keys()
-    if groups and times and (overlap or DRIFT in times.values()):
-        roles = [{"group": groups, "time": times}]
-    asked = []
-    for offered in roles:
-        clues = [(role, name, clue) for role in offered for name, clue in offered[role].items()]
-        answers: dict[str, Any] = {f"{n!r} is the {r}": {r: n} for r, n, c in clues if c != DRIFT}
-        if "time" in offered:
-            answers["The file's own order is the time"] = {"time": True}
-            answers |= {f"{n!r} is a measurement": {"keep": [n]} for n in times if n in unused}
-        answers[f"There is no {' and no '.join(offered)}"] = dict.fromkeys(offered, False)
-        text = [f"{name!r} {clue}." for _, name, clue in clues] + [say(f"ask_{r}") for r in offered]
-        columns = list(dict.fromkeys(name for _, name, _ in clues))
-        asked.append(Question(" or ".join(offered), columns, " ".join(text), answers))
-    return asked
-
-
 def giveaways(features: pd.DataFrame, target: pd.Series, classes: bool) -> dict[str, float]:
     """The columns that tell the target implausibly well, alone or together, and how well alone."""
     rows = target.sample(min(len(target), MAX_ROWS), random_state=0).index
@@ -143,11 +128,59 @@ def giveaways(features: pd.DataFrame, target: pd.Series, classes: bool) -> dict[
     return {name: alone[name] for name in sorted(found, key=lambda name: -alone[name])}
 
 
-def about_leaks(names: list[str], target: str) -> Question:
-    answers = {"Known in time: keep": {"keep": names}, "Too late: drop": {"drop": names}}
+def late_clues(features: pd.DataFrame, target: pd.Series, classes: bool) -> dict[str, str]:
+    """The columns that look as if they were filled in after the event, each with the evidence."""
+    y, labels = pd.factorize(target if classes else target > target.median(), sort=True)
+    names = [repr(label) for label in labels.tolist()] if classes else ["low", "high"]
+    # Amounts that are mostly nil, such as claims, also say whether an event happened.
+    events = classes or target.median() == target.min()
+    sparse = features.columns[features.notna().mean() <= 0.25]
+    found = {}
+    for name, column in features.items():
+        filled, usual = column.notna(), column.isin(column.mode()[:1])
+        # Each sign: its rows, the chance that rules out luck, and how many must have one outcome.
+        signs = [("is filled in", filled, 0.01 / len(sparse), 0.0)] if name in sparse else []
+        if events:
+            signs += [("is filled in", filled, 1e-6, 0.9), ("is empty", ~filled, 1e-6, 0.9)]
+            signs += [("is 0", usual & column.isin([0]), 1e-6, 0.99)]
+        if events and usual.mean() >= 0.75:
+            signs += [("differs from its usual value", filled & ~usual, 1e-6, 0.9)]
+        if classes and FOLLOW_UP.search(name) and column.dtype.kind in "if":
+            short = column <= column.quantile(0.25)
+            signs += [("is named like a length of follow-up. It is short", short, 0.001, 0.0)]
+        for sign, marked, luck, purity in signs:
+            if not 5 <= marked.sum() < len(y):
+                continue
+            chance, code = suspects.leaning(marked.to_numpy(), y)
+            share, rest = np.mean(y[marked] == code), np.mean(y[~marked] == code)
+            if chance < luck and share > purity and rest < (0.7 if purity else 1):
+                facts = {"rows": marked.sum(), "share": share, "rest": rest, "what": names[code]}
+                found[name] = say("late", name=name, sign=sign, target=target.name, **facts)
+                break
+    return found
+
+
+def about_leaks(telling: list[str], late: dict[str, str], target: str) -> Question:
+    names = list(dict.fromkeys([*telling, *late]))
+    text = [say("telling", target=target, names=some(telling, MAX_LEAKS))] if telling else []
+    text += [late[name] for name in names if name not in telling]
+    answers = {f"{name!r} comes too late": {"drop": [name]} for name in names[:MAX_LEAKS]}
     if len(names) > 1:
-        answers |= {f"Drop only {name!r}": {"drop": [name]} for name in names[:MAX_OFFERED]}
-    return Question("leak", names, say("ask_leak", target=target, names=some(names, 12)), answers)
+        answers = {f"All {len(names)} come too late": {"drop": names}} | answers
+    answers["Nothing comes too late"] = {"keep": names}
+    return Question("leak", names, " ".join([*text, say("ask_leak")]), answers)
+
+
+def about_role(role: str, clues: dict[str, str], unused: Container[str]) -> Question:
+    """Is one of these columns the group, or the time?"""
+    columns = [name for name in clues if clues[name] != DRIFT]
+    answers: dict[str, Any] = {f"{name!r} is the {role}": {role: name} for name in columns}
+    if role == "time":
+        answers["The file's own order is the time"] = {"time": True}
+        answers |= {f"{n!r} is a measurement": {"keep": [n]} for n in columns if n in unused}
+    answers[f"There is no {role}"] = {role: False}
+    text = [f"{name!r} {clue}." for name, clue in clues.items()]
+    return Question(role, list(clues), " ".join([*text, say(f"ask_{role}")]), answers)
 
 
 def about_code(target: str, code: int) -> Question:
@@ -158,3 +191,22 @@ def about_code(target: str, code: int) -> Question:
 def about_task(target: str, count: int) -> Question:
     answers = {"Amounts or counts": {"task": "numbers"}, "Classes": {"task": "classes"}}
     return Question("task", [target], say("ask_task", target=target, count=count), answers)
+
+
+def together(doubts: list[Question]) -> Question:
+    """Several doubts as one question, so that an ordinary table needs only one answer.
+
+    A doubt's last answer says that nothing is amiss, as do both answers on the task. Those are
+    joined. Any other answer settles its own doubt, and leaves the rest to be asked again.
+    """
+    answers, harmless = {}, []
+    for doubt in doubts:
+        offered = list(doubt.answers.items())
+        harmless.append(offered if doubt.kind == "task" else offered[-1:])
+        answers |= {label: given for label, given in offered if (label, given) not in harmless[-1]}
+    for parts in product(*harmless):
+        label = ". ".join(label for label, _ in parts)
+        answers[label] = {key: value for _, given in parts for key, value in given.items()}
+    kind = " or ".join(doubt.kind for doubt in doubts)
+    columns = list(dict.fromkeys(name for doubt in doubts for name in doubt.columns))
+    return Question(kind, columns, "\n".join(doubt.text for doubt in doubts), answers)

@@ -129,7 +129,9 @@ def runs_in_order(codes: np.ndarray) -> bool:
     """Values that climb or fall down the file, though they may start again, as in a panel."""
     steps = np.sign(np.diff(codes))
     moves, lead = np.count_nonzero(steps), abs(steps.sum())
-    return bool(lead == moves or lead >= max(0.45 * moves, 3 * np.sqrt(moves)))
+    # A column that starts again but seldom moves is only a second key by which the file is sorted.
+    restarts = moves > len(steps) / 4 and lead >= max(0.45 * moves, 3 * np.sqrt(moves))
+    return bool(lead == moves or restarts)
 
 
 def shared_luck(codes: np.ndarray, values: np.ndarray) -> float:
@@ -156,12 +158,6 @@ def gives_away(column: pd.Series, target: np.ndarray, classes: bool) -> float:
     order = np.argsort(codes, kind="stable")
     known = order[codes[order] >= 0]
     strength = likeness(target[order], classes)
-    if classes and FEW / 2 <= len(known) < len(codes):
-        # A column filled in for little but one class, such as the date of a relapse, marks it.
-        share = np.bincount(target[known], minlength=target.max() + 1) / len(known)
-        usual = np.mean(target == share.argmax())
-        if usual < 0.7 and share.max() > 0.9 and usual ** (share.max() * len(known)) < 1e-6:
-            strength = max(strength, 0.9)
     if len(known) >= 2 * FEW:
         strength = max(strength, likeness(target[known], classes))
         if not classes and len(known) - np.bincount(codes[known]).max() >= FEW:
@@ -170,6 +166,14 @@ def gives_away(column: pd.Series, target: np.ndarray, classes: bool) -> float:
             told = likeness(codes[present][np.argsort(target[present], kind="stable")], True)
             strength = max(strength, told if told > 0.9 else 0)
     return strength
+
+
+def leaning(marked: np.ndarray, classes: np.ndarray) -> tuple[float, int]:
+    """The class that is most in surplus among the marked rows, after the chance of that surplus."""
+    sizes = np.bincount(classes)
+    found = np.bincount(classes[marked], minlength=len(sizes))
+    chances = stats.hypergeom.sf(found - 1, len(classes), sizes, marked.sum())
+    return float(chances.min() * len(sizes)), int(chances.argmin())
 
 
 def formula(features: pd.DataFrame, target: pd.Series, classes: bool) -> list[str]:

@@ -1,14 +1,17 @@
 """The one look at the test set: a score, and its gain over a baseline, each with an interval."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mlcourse.data import Rows
 from mlcourse.evaluation.inputs import check_aligned, column, find_classes, shared_classes
 from mlcourse.evaluation.metrics import Metric, auc, bind, look_up, positive_class
 from mlcourse.report.intervals import digits, intervals, span
+
+MAX_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +19,7 @@ class FinalTest:
     """``score`` lies between ``low`` and ``high``, which ``method`` explains.
 
     ``gain`` is how much better it is than ``baseline_score``, whichever way the metric runs.
+    ``reliance`` is what ``report.reliance`` found on the training rows, if that was given.
     """
 
     rows: Rows
@@ -31,6 +35,23 @@ class FinalTest:
     gain_low: float
     gain_high: float
     baseline_score: float
+    reliance: pd.Series | None = None
+
+    @property
+    def relies_on(self) -> list[str]:
+        """The few columns whose shuffling costs over a tenth as much as the worst one's."""
+        if self.reliance is None:
+            return []
+        worst = self.reliance.nlargest(MAX_NAMED)
+        return list(worst.index[worst > max(worst.max() / 10, 0)])
+
+    @property
+    def condition(self) -> str:
+        when = "would be known when the prediction is needed"
+        if not self.relies_on:
+            return f"This holds only if every feature {when}."
+        names = ", ".join(map(repr, self.relies_on))
+        return f"The model relies most on {names}.\nThis holds only if each of its features {when}."
 
     @property
     def sentence(self) -> str:
@@ -45,27 +66,56 @@ class FinalTest:
         )
 
     def __repr__(self) -> str:
-        return f"{self.sentence}\n{self.method}"
+        return f"{self.sentence}\n{self.condition}\n{self.method}"
 
 
 def final_test(
-    rows: Rows, predicted: Any, *, baseline: Any, metric: str | Metric, positive: Any = None
+    rows: Rows,
+    predicted: Any,
+    *,
+    baseline: Any,
+    metric: str | Metric,
+    positive: Any = None,
+    reliance: pd.Series | None = None,
 ) -> FinalTest:
     """Score a model's predictions of the test rows, and a baseline's beside them.
 
     :param metric: Any metric of ``evaluate``. For one of scores or probabilities, such as ``auc``
         or ``log_loss``, pass what ``predict_proba`` returns, from the baseline too.
     :param positive: The class that sensitivity and its relatives are about.
+    :param reliance: The result of ``report.reliance``, for the verdict to name those columns.
 
-    >>> import pandas as pd
     >>> rows = Rows(pd.DataFrame(), pd.Series(["a"] * 12 + ["b"] * 12))
     >>> final_test(rows, ["a"] * 14 + ["b"] * 10, baseline=["a"] * 24, metric="accuracy")
     On 24 test rows, accuracy is 0.917 (95% interval 0.730 to 0.990). The baseline gets 0.500.
     The gain is 0.417 (95% interval 0.204 to 0.629): the model is clearly better.
+    This holds only if every feature would be known when the prediction is needed.
     The intervals treat the rows as independent.
     """
-    (measure,), observed = look_up([metric]), column(rows.settled().y, "y")
+    measure, classes, positive = bound_metric(metric, rows.settled(), positive)
+    observed = column(rows.y, "y")
     check_aligned(y=rows.y, predicted=predicted, baseline=baseline)
+    if reliance is not None and not set(reliance.index) <= set(rows.X):
+        raise ValueError("The reliance was measured on other features. Measure it again.")
+    model = read_predictions(predicted, measure, classes, positive)
+    blind = read_predictions(baseline, measure, classes, positive)
+    scores, method = intervals(measure, rows, observed, model, blind, positive)
+    if classes is not None and len(absent := np.setdiff1d(classes, observed)):
+        method += f" No test row is of the classes {absent.tolist()}."
+    if classes is None and rows.times is not None and rows.times.is_unique and len(rows) > 9:
+        series = observed[np.argsort(rows.times.to_numpy())]
+        step = digits(measure.function(series[1:], series[:-1]))
+        method += (
+            f" If each row's value were known before the next, repeating it would score {step}."
+        )
+    uses = "numbers" if classes is None else measure.uses
+    found = FinalTest(rows, model, measure.name, uses, method, positive, *scores)
+    return replace(found, reliance=reliance)
+
+
+def bound_metric(metric: str | Metric, rows: Rows, positive: Any) -> tuple[Metric, Any, Any]:
+    """The metric made ready for these rows, their classes (or None), and the positive class."""
+    (measure,), observed = look_up([metric]), column(rows.y, "y")
     if rows.classes and measure.task == "numbers":
         raise ValueError(f"{measure.name} is for numbers, but the target holds classes.")
     classes: Any = np.unique(rows.classes or observed)
@@ -77,21 +127,10 @@ def final_test(
             positive = classes.tolist()[1]  # either class gives the same score
         tested = np.unique(observed) if measure.name == "balanced_accuracy" else classes
         measure = bind(measure, tested, positive)
-    model, blind = (_read(each, measure, classes, positive) for each in (predicted, baseline))
-    scores, method = intervals(measure, rows, observed, model, blind, positive)
-    if classes is not None and len(absent := np.setdiff1d(classes, observed)):
-        method += f" No test row is of the classes {absent.tolist()}."
-    if classes is None and rows.times is not None and rows.times.is_unique and len(rows) > 9:
-        series = observed[np.argsort(rows.times.to_numpy())]
-        step = digits(measure.function(series[1:], series[:-1]))
-        method += (
-            f" If each row's value were known before the next, repeating it would score {step}."
-        )
-    uses = "numbers" if classes is None else measure.uses
-    return FinalTest(rows, model, measure.name, uses, method, positive, *scores)
+    return measure, classes, positive
 
 
-def _read(given: Any, metric: Metric, classes: Any, positive: Any) -> np.ndarray:
+def read_predictions(given: Any, metric: Metric, classes: Any, positive: Any) -> np.ndarray:
     """What a model returned, in the form that the metric takes."""
     if classes is None:
         return column(given, "The predictions").astype(float)

@@ -28,7 +28,7 @@ def test_upload_run_all_and_download(tmp_path):
         chooser.value.set_files(mine)
         expect(explorer.locator("p")).to_contain_text(f"Took the target '{TARGET}' for numbers")
         expect(explorer.get_by_label("target", exact=True)).to_have_value(TARGET)
-        explorer.get_by_role("button", name="There is no group and no time").click()
+        explorer.get_by_role("button", name="There is no group. There is no time").click()
         expect(explorer.locator("p")).to_contain_text("No question is open")
         assert (course / "uploads" / mine.name).read_bytes() == mine.read_bytes()
 

@@ -2,19 +2,20 @@
 
 import re
 from datetime import UTC, datetime
+from html import escape
 from types import SimpleNamespace
 
 import matplotlib as mpl
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from prose import Lesson
 from scipy import stats
+from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeClassifier
 from support import ROOT, code_cells
 
-from mlcourse import data, evaluate, plots, widgets
+from mlcourse import data, evaluate, report, widgets
 from mlcourse.topics.your_own_data import baselines, stakes
 
 LESSON = Lesson("your_own_data")
@@ -25,7 +26,6 @@ CELLS = code_cells(*(ROOT / "lessons").glob("[0-9][0-9]_your_own_data.ipynb"))
 def study(tmp_path, monkeypatch):
     """Run the lesson's own cells, from its settings down to the one that holds `until`."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(plots, "show", lambda alt: plt.close())
 
     def study(table, target, group=False, time=False, seed=0, until="report.build"):
         table.to_csv("mine.csv", index=False)
@@ -42,6 +42,7 @@ def study(tmp_path, monkeypatch):
         with mpl.rc_context():
             for cell in [CELLS[0], *CELLS[first : last + 1]]:
                 cell = re.sub(r"(RandomForest\w+\()", r"\g<1>10, ", cell)  # ten trees, for speed
+                cell = re.sub(r"(?m)^(plots\.(?!use)|reliance_bars).*", "", cell)  # and no pictures
                 exec(cell.replace("SEED = 0", f"SEED = {seed}"), names)
         return SimpleNamespace(**names)
 
@@ -81,8 +82,19 @@ def test_both_learners_clear_the_baseline_on_penguins_and_are_close(study):
         results = study(penguins, "species", seed=seed, until="results =").results
         gains = results.compare("accuracy", "baseline")
         for gain in gains["difference"]:
-            LESSON.says("Both learners gain about {} in accuracy", gain, noise=0.025)
+            LESSON.says("both learners gain about {} in accuracy", gain, noise=0.025)
         assert (gains["low"] > 0.45).all()
+
+
+def test_the_penguins_model_relies_most_on_the_length_of_the_bill(study):
+    penguins = pd.read_csv(data.path_of("penguins"))
+    model = study(penguins, "species", until="workflows =").workflows["linear"]
+    rows = data.audit(penguins, "species").rows
+    for seed in range(3):
+        folds = KFold(5, shuffle=True, random_state=seed).split(rows.X)
+        assert (
+            report.reliance(model, rows, cv=folds, metric="accuracy").idxmax() == "bill_length_mm"
+        )
 
 
 def test_a_flawed_model_can_pass_the_test():
@@ -203,14 +215,20 @@ def test_the_test_set_and_every_fold_respect_groups_and_time(study, target, grou
 
 
 def test_a_long_table_gets_boosting_in_place_of_the_forest(study):
-    done = study(visits(6500).drop(columns="day"), "size", until="candidates =")
+    done = study(visits(6500).drop(columns="day"), "size", until="workflows =")
     assert list(done.candidates) == ["linear", "boosting"]
 
 
 def test_the_report_is_whole_keeps_text_as_text_and_replaces_nothing(study, tmp_path):
     table = visits(120).drop(columns="day").assign(**{"<u> id": range(120)})
     table["<u>kind"] = np.where(table.pop("size") > 0, r"$\oops$", "<u>$5")
-    page = study(table, "<u>kind").page
+    table["<u>$late$"] = (table["<u>kind"] == "<u>$5") + np.random.default_rng(1).normal(
+        0, 0.4, 120
+    )
+    done = study(table, "<u>kind")
+    page = done.page
+    assert "<u>$late$" in done.final.relies_on  # too noisy for the audit, but the verdict names it
+    assert escape(done.final.condition) in page.html
     assert [path.name for path in tmp_path.iterdir()] == ["mine.csv"]
     assert "<u>" not in page.html and "Left out &#x27;&lt;u&gt; id" in page.html
     for words in ["Seed: 0", "baseline", "95% interval", "scikit-learn 1.", "96 rows", "mine.csv"]:

@@ -65,6 +65,10 @@ def test_labels_and_constants_are_left_out_unless_kept(table, target, name, make
         ("sold", lambda t: t.a.where((t.sold == "Yes") & (t.index % 4 == 0))),
         ("sold", lambda t: t.a * ((t.sold == "Yes") & (t.index % 40 > 0))),
         ("sold", lambda t: 10 * t.a + 3 * (t.sold == "Yes") + t.b / 10),
+        ("sold", lambda t: t.a.where((t.sold == "No") | (t.index % 3 > 0))),
+        ("sold", lambda t: np.where((t.sold == "Yes") & (t.index % 3 == 0), "sent", "no")),
+        ("sold", lambda t: t.b * ((t.sold == "Yes") | (t.index % 5 > 1))),
+        ("price", lambda t: t.a.where((t.price > 5) & (t.index % 6 == 0))),
         ("price", lambda t: -np.log(t.price)),
         ("price", lambda t: t.price.round()),
         ("price", lambda t: pd.cut(t.price, 3, labels=["low", "middle", "high"])),
@@ -78,6 +82,74 @@ def test_a_column_that_gives_the_target_away_is_asked_about(table, target, make)
     assert not data.audit(table, target, drop="x").questions
     kept = data.audit(table, target, keep=["a", "b", "x"])
     assert not kept.questions and "x" in kept.rows.X
+
+
+def patients(seed=0):
+    """600 patients in no order, of whom 80 had the event."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({"age": rng.normal(60, 9, 600), "event": np.arange(600) < 80})
+    return table.sample(frac=1, random_state=seed)
+
+
+def test_a_column_filled_in_for_a_few_unusual_rows_is_asked_about_with_the_evidence():
+    table = patients()
+    table["grade"] = pd.Series(1.0, index=range(70, 97))  # 10 with the event, and 17 without
+    (question,) = data.audit(table, "event").questions
+    assert (question.kind, question.columns) == ("leak", ["grade"])
+    assert "in 27 rows, and 'event' is True in 37% of those, against 12%" in question.text
+
+
+def test_sparse_columns_that_say_nothing_seldom_raise_a_question():
+    counts = []
+    for seed in range(5):
+        noise = pd.DataFrame(np.random.default_rng(seed).random((600, 20))).add_prefix("x")
+        table = patients(seed).join(noise.where(noise < 0.05))
+        counts.append(len(data.audit(table, "event").questions))
+    assert sum(counts) <= 1
+
+
+@pytest.mark.parametrize("name", ["futime", "TimeToRelapse", "follow_up", "days in hospital"])
+def test_a_length_of_follow_up_is_asked_about_only_if_it_follows_the_outcome(name):
+    table = patients()
+    table[name] = np.random.default_rng(1).exponential(size=600)
+    assert not data.audit(table, "event").questions
+    table[name] *= np.where(table.event, 0.3, 1)
+    assert asked(data.audit(table, "event"), "leak") == [name]
+
+
+def test_a_rating_that_is_0_for_those_who_never_came_is_asked_about():
+    rng = np.random.default_rng(0)
+    trips = rng.geometric(0.05, 300) * (rng.random(300) < 0.4)
+    rating = rng.integers(1, 6, 300) * ((trips > 0) | (rng.random(300) < 0.2))
+    table = pd.DataFrame({"trips": trips, "rating": rating, "x": rng.random(300)})
+    assert asked(data.audit(table, "trips"), "leak") == ["rating"]
+
+
+@pytest.mark.parametrize("task", ["numbers", "classes"])
+def test_one_answer_settles_every_harmless_doubt(task):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"region": np.repeat(list("abcdef"), 50), "y": rng.integers(4, size=300)})
+    table["born"] = rng.integers(1950, 2000, 300)
+    table["pets"] = np.where((table.y == 1) & (table.index % 2), 1, np.nan)
+    (question,) = data.audit(table, "y").questions
+    assert question.kind == "leak or group or time or task"
+    assert question.columns == ["pets", "region", "born", "y"]
+    answer = {"keep": ["pets"], "group": False, "time": False, "task": task}
+    assert answer in question.answers.values() and not data.audit(table, "y", **answer).questions
+    assert data.audit(table, "y", group="region").questions[0].kind == "leak or time or task"
+
+
+def test_rounded_measurements_and_years_raise_no_question():
+    rng = np.random.default_rng(0)
+    height = rng.normal(1.7, 0.1, 400).round(2)
+    table = pd.DataFrame({"height": height, "shelf": (height * 100).round() % 2})
+    assert not data.audit(table.assign(made=rng.integers(1990, 2015, 400)), "made").questions
+
+
+def test_a_second_key_of_a_sorted_file_is_not_taken_for_a_time():
+    table = pd.DataFrame({"sex": np.repeat(["f", "m"], 200), "band": np.arange(400) % 200 // 20})
+    table["y"] = np.random.default_rng(0).random(400)
+    assert [question.kind for question in data.audit(table, "y").questions] == ["group"]
 
 
 def test_all_the_parts_of_a_total_are_named():
@@ -192,6 +264,13 @@ def test_999_becomes_a_gap_but_what_it_tells_is_kept(table):
         metrics="accuracy",
     )
     assert results.scores["accuracy"].mean() == pytest.approx(0.9)
+
+
+def test_every_answer_about_a_column_with_999_can_be_given(table):
+    table["days"] = table.a.where(table.sold == "Yes", 999)
+    (question,) = data.audit(table, "sold").questions
+    for answer in question.answers.values():
+        assert not data.audit(table, "sold", **answer).questions
 
 
 def test_999_in_the_target_is_a_question(table):

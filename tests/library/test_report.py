@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import RandomizedSearchCV
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.model_selection import KFold, RandomizedSearchCV
 
 from mlcourse import Metric, confusion_report, data, evaluate, plots, report
 
@@ -56,7 +56,7 @@ def test_balanced_accuracy_is_covered_with_a_rare_class():
     assert coverage(one_test, 0.8) >= 0.95
 
 
-@pytest.mark.parametrize("structure", ["groups", "times"])
+@pytest.mark.parametrize("structure", ["groups", "times", None])
 def test_rows_that_share_their_luck_need_the_wider_interval(structure):
     labels = np.repeat(range(10), 10)
 
@@ -65,8 +65,10 @@ def test_rows_that_share_their_luck_need_the_wider_interval(structure):
             np.ones(100), rng.random(100) < rng.beta(0.7, 0.3, 10)[labels], "accuracy", **known
         )
 
-    assert coverage(lambda rng: one_test(rng, **{structure: labels}), 0.7) >= 0.88
-    assert coverage(one_test, 0.7) < 0.8
+    if structure is None:
+        assert coverage(one_test, 0.7) < 0.8
+    else:
+        assert coverage(lambda rng: one_test(rng, **{structure: labels}), 0.7) >= 0.88
 
 
 @pytest.mark.parametrize("structure", ["groups", "times"])
@@ -136,6 +138,49 @@ def test_predictions_in_the_wrong_form_are_refused(change, metric, message):
         report.final_test(data.Rows(pd.DataFrame(), y), change(y), baseline=y, metric=metric)
 
 
+def noise(n, columns):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(n, columns))).add_prefix("x")
+    return (X - X.mean()) / X.std(), list(KFold(3).split(X))
+
+
+@pytest.mark.parametrize("columns", [4, 100])
+def test_reliance_matches_theory_and_the_verdict_names_the_columns(columns):
+    X, folds = noise(1000, columns)
+    rows = data.Rows(X, 2 * X.x3 + X.x1)
+    found = report.reliance(LinearRegression(), rows, cv=folds, metric="rmse")
+    # Shuffling a column of weight w leaves errors of w times the difference of two normals.
+    assert found[:3].tolist() == pytest.approx([2 * 2**0.5, 2**0.5, 0], abs=0.15)
+    test = report.final_test(rows, rows.y, baseline=0 * rows.y, metric="rmse", reliance=found)
+    assert "relies most on 'x3', 'x1'.\nThis holds only if" in repr(test)
+
+
+@pytest.mark.parametrize(
+    ("model", "metric", "positive"),
+    [
+        (LogisticRegression(), "log_loss", None),
+        (LogisticRegression(), "auc", "no"),
+        (LogisticRegression(), "sensitivity", "yes"),
+        (RidgeClassifier(), "auc", "no"),
+        (RidgeClassifier(), "auc", "yes"),
+    ],
+)
+def test_reliance_takes_any_metric(model, metric, positive):
+    X, folds = noise(100, 3)
+    rows = data.Rows(X, (X.x2 > 0).map({True: "yes", False: "no"}))
+    found = report.reliance(model, rows, cv=folds, metric=metric, positive=positive)
+    assert found.index[0] == "x2" and found["x2"] > 0.3
+
+
+def test_a_verdict_always_states_its_condition_and_refuses_columns_that_have_gone():
+    rows = data.Rows(noise(20, 2)[0], pd.Series(np.arange(20.0)))
+    options = {"baseline": 0 * rows.y, "metric": "mae"}
+    assert "only if every feature would be known" in repr(
+        report.final_test(rows, rows.y, **options)
+    )
+    with pytest.raises(ValueError, match="other features"):
+        report.final_test(rows, rows.y, reliance=pd.Series({"dropped": 1.0}), **options)
+
+
 def study(seed=0, C=1, **answers):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=["a", "b", "c"])
     audit = data.audit(table.assign(c=(table.a + table.b > 2 * table.c) * 1), "c", **answers)
@@ -152,6 +197,7 @@ def study(seed=0, C=1, **answers):
 def test_a_report_takes_any_search_and_keeps_the_students_words_as_text():
     page = report.build(**study(time=False), seed=0, name="<i>A $b", discussion="<script>&")
     assert "&lt;i&gt;A $b" in page.html and "&lt;script&gt;&amp;" in page.html
+    assert "relies most on &#x27;" in page.html.partition("</strong>")[0]
     for words in ["learning curve", "reliability diagram", "scikit-learn 1.", "time&#x27;: False"]:
         assert words in page.html
 

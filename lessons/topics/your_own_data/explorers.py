@@ -164,9 +164,10 @@ class TableExplorer(Explorer):
             return {}
         answers = audit.questions[0].answers
         replies = {label: partial(self._answer_audit, given) for label, given in answers.items()}
-        first = next(iter(answers.values()))
-        if first.keys() & {"group", "time"}:
-            replies["What is at stake?"] = partial(self._measure, audit, first)
+        if splits := [
+            given for given in answers.values() if given.get("group") or given.get("time")
+        ]:
+            replies["What is at stake?"] = partial(self._measure, audit, splits[0])
         return replies
 
     def _offer(self, replies: dict[str, Callable[[], None]]) -> None:
@@ -185,10 +186,8 @@ def _in_words(audit: data.Audit) -> str:
     """The findings, and the first question still open."""
     lines = [audit.heading, *(f"• {finding}" for finding in audit.findings)]
     if audit.questions:
-        return "\n".join(
-            [*lines, f"Question 1 of {len(audit.questions)}: {audit.questions[0].text}"]
-        )
-    return "\n".join([*lines, "No question is open. Would you know every feature in time?"])
+        return "\n".join([*lines, f"Question: {audit.questions[0].text}"])
+    return "\n".join([*lines, "No question is open."])
 
 
 def _prepared_tables() -> Explorer:

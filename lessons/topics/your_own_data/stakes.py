@@ -31,13 +31,21 @@ def answered(audit: data.Audit, answer: dict[str, Any]) -> data.Audit:
 def safe_rows(audit: data.Audit) -> pd.Index:
     """The rows that stay out of the test set, however the questions on splits are answered."""
     safe = audit.rows.y.index
-    question = next((asked for asked in audit.questions if asked.kind != "leak"), None)
-    if question is None:
-        return safe.delete(splits(audit.rows, 5, audit.task == "classes")[-1][1])
-    for answer in question.answers.values():
-        with suppress(ValueError):  # such an answer leads to no test set at all
-            later = answered(audit, answer)
-            safe = safe.difference(later.rows.y.index.difference(safe_rows(later)))
+    waiting, tried = [audit], []
+    while waiting:
+        current = waiting.pop()
+        question = next((asked for asked in current.questions if asked.kind != "leak"), None)
+        if question is None:
+            with suppress(ValueError):  # such answers lead to no test set at all
+                _, test = splits(current.rows, 5, current.task == "classes")[-1]
+                safe = safe.difference(current.rows.y.index[test])
+            continue
+        for answer in question.answers.values():
+            choices = merged(current.choices, answer)
+            if "drop" not in answer and choices not in tried:
+                tried.append(choices)
+                with suppress(ValueError):
+                    waiting.append(answered(current, answer))
     return safe
 
 

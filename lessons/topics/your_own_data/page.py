@@ -5,7 +5,7 @@ import re
 import sys
 from base64 import b64encode
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from importlib.metadata import version
 from io import BytesIO
@@ -18,16 +18,15 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
+from mlcourse import Results, confusion_report
 from mlcourse.data import Audit, Rows
 from mlcourse.data.saving import save_new
-from mlcourse.evaluation.confusion import confusion_report
-from mlcourse.evaluation.results import Results
-from mlcourse.plots import final as pictures
-from mlcourse.plots import scores
+from mlcourse.plots import final_predictions, scores
 from mlcourse.plots.style import STYLE
-from mlcourse.report import provenance
-from mlcourse.report.final import FinalTest
+from mlcourse.report import FinalTest, reliance
 from mlcourse.report.intervals import digits
+
+from . import pictures, provenance
 
 LIBRARIES = ["mlcourse", "scikit-learn", "pandas", "numpy", "scipy", "matplotlib", "openpyxl"]
 
@@ -77,12 +76,16 @@ def build(
         raise TypeError("tuned must be a fitted Tuned, or a search fitted with refit=True.")
     model, metric, test = tuned.best_estimator_, results.metric(final.metric), final.rows
     provenance.check(audit, train, results, model, final, seed)
+    # Measured afresh, so that the page names the columns of this very model.
+    relied = reliance(model, train, cv=results.splits, metric=metric, positive=final.positive)
+    final = replace(final, reliance=relied)
     file, baseline = audit.table.attrs.get("file", "table"), next(iter(results.workflows))
     texts = {"target": test.y.name, "file": file, "name": name, "discussion": discussion.strip()}
     texts |= {"sentence": final.sentence, "method": final.method, "metric": metric.name}
     texts |= {"train": train, "test": test, "unused": len(audit.rows) - len(train) - len(test)}
     texts |= {"seed": seed, "baseline": baseline, "settings": tuned.best_params_}
     texts["choices"] = audit.table.attrs.get("options", {}) | audit.choices or "none"
+    texts["condition"] = final.condition
     texts["sign"] = "positive" if metric.greater_is_better else "negative"
     recipe = " ".join(model.__repr__(N_CHAR_MAX=5000).split())
     texts["recipe"] = re.sub(r"<[\w.]*?(\w+) object at \w+>", r"\1(…)", recipe)
@@ -97,8 +100,11 @@ def build(
         "ranking": _table(results.rank(metric)),
         "gains": _table(gains),
         "tuning": _table(_tuning(tuned)),
+        "reliance": _picture(
+            "The columns that the model relies on.", pictures.reliance_bars, relied
+        ),
         "curve": _picture("A learning curve.", pictures.growth, model, train, results, final),
-        "predictions": _picture("Predicted against observed.", pictures.final_predictions, final),
+        "predictions": _picture("Predicted against observed.", final_predictions, final),
         "classes": "",
         "reliability": "",
     }

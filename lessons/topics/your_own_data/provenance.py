@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from mlcourse import Results, evaluate
 from mlcourse.data import Audit, Rows
-from mlcourse.evaluation.results import Results
-from mlcourse.evaluation.run import evaluate
 
 
 def check(audit: Audit, train: Rows, results: Results, model: Any, final: Any, seed: int) -> None:
