@@ -38,6 +38,10 @@ def test_imports_point_downward(path):
             assert library not in ("matplotlib", "ipywidgets", "anywidget", "IPython")
 
 
+def test_the_library_stays_small():
+    assert sum(path.read_bytes().count(b"\n") for path in PACKAGE.rglob("*.py")) < 9000
+
+
 @pytest.mark.parametrize(
     "path", sorted(ROOT.glob("lessons/topics/*/*.py")), ids=lambda p: f"{p.parent.name}/{p.name}"
 )

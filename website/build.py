@@ -14,6 +14,7 @@ from mlcourse.course.files import (
     CourseError,
     Notebook,
     as_bytes,
+    inside,
     notebooks,
     read,
     sources,
@@ -27,7 +28,7 @@ HERE = Path(__file__).parent
 WIDGETS = pages.LIBRARY / "widgets"
 RECORD_SHOWN = """import sys
 from pathlib import Path
-sys.path.insert(0, {clone!r})
+sys.path.append({clone!r})
 from website.recording import record
 from mlcourse.widgets.cells import cells
 record(cells().order[{number}](), Path({folder!r}))"""
@@ -128,7 +129,9 @@ def _pages(root: Path, books: dict[Path, Notebook], with_slides: set[str], scrat
     shutil.copy(root / "CHANGELOG.md", source)
     (source / "index.md").write_text(front, encoding="utf-8")
     options = ["--quiet", "--fail-on-warning", "-c", str(source / "docs"), "-d", f"{scratch}/cache"]
-    if build_main([*options, str(source), str(built)]):
+    with inside(root / "lessons"):  # the reference describes the clone's topics
+        failed = build_main([*options, str(source), str(built)])
+    if failed:
         raise CourseError("The site was not built. Mend the problems listed above.")
     joined = {
         "mlcourse.js": [WIDGETS / "stage.js", HERE / "player.js"],

@@ -1,7 +1,6 @@
 """Recording an explorer's frames, so that it works on a web page with no kernel."""
 
 import json
-from contextlib import chdir
 from hashlib import sha256
 from io import BytesIO
 from itertools import product
@@ -11,7 +10,8 @@ from typing import Any
 
 from PIL import Image
 
-from mlcourse import topics, widgets
+from mlcourse import widgets
+from mlcourse.course.files import inside
 from mlcourse.widgets.screen import place_of, places
 
 MOST_STATES = 250
@@ -89,6 +89,5 @@ def record(live: widgets.Explorer, folder: Path) -> None:
 
 def record_call(call: str, lessons: Path, folder: Path) -> None:
     """Record the explorer that a cell such as ``widgets.first_look()`` makes."""
-    topics.__path__.insert(0, str(lessons / "topics"))
-    with chdir(lessons):
+    with inside(lessons):
         record(eval(call, {"widgets": widgets}), folder)

@@ -1,24 +1,16 @@
-"""The command line. Each command imports what it needs, so that starting stays quick."""
+"""The command line. A command imports any heavy library itself, so that starting stays quick."""
 
 import argparse
 import sys
 from collections.abc import Callable
 from difflib import get_close_matches
+from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from mlcourse.course import copies
-from mlcourse.course.files import (
-    OUTLINE,
-    CourseError,
-    checkout,
-    clone_lessons,
-    find_lesson,
-    is_source,
-    notebooks,
-    write_all,
-)
+from mlcourse.course import arrange, copies, files, progress, review
+from mlcourse.course.files import OUTLINE, CourseError, clone_lessons, is_source, source_lessons
 from mlcourse.course.launch import open_lab
 from mlcourse.topics import RELEASED
 
@@ -53,102 +45,93 @@ def _restore(args: argparse.Namespace) -> None:
 
 
 def _progress(args: argparse.Namespace) -> None:
-    from mlcourse.course.progress import progress
-
-    print(progress(copies.folder_in_use(args.folder), every_lesson=True))
+    print(progress.progress(copies.folder_in_use(args.folder), every_lesson=True))
 
 
 def _arrange(_: argparse.Namespace) -> None:
-    from mlcourse.course.arrange import arranged, read_outline
-
-    lessons = checkout() / "lessons"
-    changes, news = arranged(lessons, read_outline((lessons / OUTLINE).read_text("utf-8-sig")))
-    write_all(changes)
+    changes, news = arrange.arranged(source_lessons())
+    files.write_all(changes)
     print(*news, f"The lessons follow {OUTLINE}. Files changed: {len(changes)}.", sep="\n")
 
 
 def _edit(args: argparse.Namespace) -> None:
-    open_lab(checkout() / "lessons", browser=not args.no_browser, port=args.port)
+    open_lab(source_lessons(), browser=not args.no_browser, port=args.port)
 
 
 def _chosen(names: list[str], folder: Path) -> list[Path]:
-    given = [Path(n) if Path(n).is_file() else find_lesson(n, folder) for n in names]
-    return given or notebooks(folder)
+    given = [Path(n) if Path(n).is_file() else files.find_lesson(n, folder) for n in names]
+    return [path.resolve() for path in given or files.notebooks(folder)]
 
 
 def _refresh(args: argparse.Namespace) -> int:
     from mlcourse.course.refresh import refresh
 
-    failed = False
-    for path in _chosen(args.lessons, checkout() / "lessons"):
-        try:
-            changes = refresh(path, write=not args.check)
-        except CourseError as error:
-            print(error, file=sys.stderr)
-            failed = True
-            continue
-        verdict = "unchanged" if not changes else "out of date" if args.check else "updated"
-        print(f"{path.name}: {verdict}", *changes, sep="\n    ", flush=True)
-        failed |= args.check and bool(changes)
-    return int(failed)
+    return 0 if refresh(_chosen(args.lessons, source_lessons()), write=not args.check) else 1
 
 
 def _new(args: argparse.Namespace) -> None:
     from mlcourse.course.authoring import new_lesson
 
-    print(*new_lesson(args.title, checkout()), sep="\n")
+    print(*new_lesson(args.title, source_lessons()), sep="\n")
 
 
 def _keys(args: argparse.Namespace) -> None:
     from mlcourse.course.authoring import answer_key
 
-    for path in _chosen(args.lessons, checkout() / "lessons"):
+    for path in _chosen(args.lessons, source_lessons()):
         print(f"Wrote {answer_key(path, args.to)}", flush=True)
 
 
-def _homework(args: argparse.Namespace) -> None:
-    from mlcourse.topics.cases.whole_class import set_homework
+def _with_cases() -> Path:
+    """The lessons whose cases are set and marked: a clone's own, when run in one."""
+    lessons = clone_lessons() or RELEASED
+    if not (lessons / "topics" / "cases").is_dir():
+        raise CourseError(f"Homework needs topics/cases, which is missing from {lessons}.")
+    return lessons
 
-    print(set_homework(args.class_list, args.secret, args.to, args.cases))
+
+def _homework(args: argparse.Namespace) -> None:
+    with files.inside(_with_cases()):
+        from mlcourse.topics.cases.whole_class import set_homework
+
+        print(set_homework(args.class_list, args.secret, args.to, args.cases))
 
 
 def _mark(args: argparse.Namespace) -> None:
     from mlcourse.course.marking import gradebook, handins, running
 
-    if bool(args.homework) == bool(args.lesson or args.exercises) or bool(args.homework) != bool(
-        args.secret
-    ):
-        raise CourseError("Say what to mark: --lesson, --exercises, or --homework with --secret.")
+    if bool(args.homework) != bool(args.secret):
+        raise CourseError("Give --homework and --secret together.")
     gradebook.feedback_folder(args.to)
     hand_ins = handins.read_hand_ins(args.folder)
     if args.homework:
-        from mlcourse.topics.cases.whole_class import mark_homework
+        with files.inside(_with_cases()):
+            from mlcourse.topics.cases.whole_class import mark_homework
 
-        tasks = mark_homework(hand_ins, args.homework, args.secret, args.cases)
+            tasks = mark_homework(hand_ins, args.homework, args.secret, args.cases)
     else:
-        paper = running.Paper(
-            args.lesson and _chosen([args.lesson], clone_lessons() or RELEASED)[0].resolve(),
-            args.exercises,
-        )
+        paper = args.exercises or _chosen([args.lesson], clone_lessons() or RELEASED)[0]
         print(RUNS_CODE, flush=True)
         tasks = running.mark_exercises(hand_ins, paper, args.seconds, args.megabytes)
     print(gradebook.write_gradebook(hand_ins, tasks, args.to))
 
 
 def _site(args: argparse.Namespace) -> None:
-    sys.path.insert(0, str(checkout()))  # the builder is part of a clone, as the manual is
+    clone = source_lessons().parent
+    if not (clone / "website" / "build.py").is_file():
+        raise CourseError(f"{clone} has no website/ folder. Copy it from the course's repository.")
+    sys.path.append(str(clone))  # last, so that the installed mlcourse is still the one in use
     from website.build import build
 
-    live = [path.resolve() for path in _chosen(args.lessons, checkout() / "lessons")]
-    print(f"Open {build(checkout(), args.to, live)}")
+    print(f"Open {build(clone, args.to, _chosen(args.lessons, source_lessons()))}")
 
 
 def _check(_: argparse.Namespace) -> int:
     from mlcourse.course.doctor import problems
-    from mlcourse.course.review import faults
 
     found = problems()
-    found += faults(lessons) if (lessons := clone_lessons()) else []
+    if lessons := clone_lessons():
+        found += review.faults(lessons)
     print("\n".join(found) or "All is well: the libraries, the lessons and the kernel are ready.")
     return int(bool(found))
 
@@ -157,21 +140,16 @@ def _folder(text: str) -> Path:
     return Path(text).expanduser().resolve()
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
-
-
-def _port(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 65535:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 1 to 65535")
+def _count(text: str, most: int = 10**6) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= most:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to {most:,}")
     return int(text)
 
 
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(prog="mlcourse", description="With no command: start.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    port, cases = partial(_count, most=65535), partial(_count, most=18)
 
     def command(run: Callable[..., int | None], summary: str) -> argparse.ArgumentParser:
         made = commands.add_parser(run.__name__.lstrip("_"), help=summary, description=summary)
@@ -181,24 +159,17 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     start = command(_start, "copy the lessons to your folder and open them in JupyterLab")
     restore = command(_restore, "get a fresh copy of a lesson, keeping yours beside it")
     restore.add_argument("lesson", help="its number or name")
-    progress = command(_progress, "show which exercises you have passed, and what comes next")
-    start.add_argument(
-        "folder",
-        nargs="?",
-        type=_folder,
-        default=copies.STUDENT_FOLDER,
-        help="default: %(default)s",
-    )
-    for each in (restore, progress):
+    passed = command(_progress, "show which exercises you have passed, and what comes next")
+    usual = copies.STUDENT_FOLDER
+    start.add_argument("folder", nargs="?", type=_folder, default=usual, help=f"default: {usual}")
+    for each in (restore, passed):
         each.add_argument("folder", nargs="?", type=_folder, help="default: the one you are in")
     command(_check, "look for faults in the installation, and in a clone's links and names")
     command(_arrange, "renumber the source lessons and mend their links to follow outline.toml")
     edit = command(_edit, "open the source lessons in JupyterLab")
     for each in (start, edit):
         each.add_argument("--no-browser", action="store_true", help="only print the address")
-        each.add_argument(
-            "--port", type=_port, default=8888, help="default: 8888, or the next free"
-        )
+        each.add_argument("--port", type=port, default=8888, help="default: 8888, or the next free")
     refresh = command(_refresh, "rerun source lessons and store their outputs")
     refresh.add_argument("--check", action="store_true", help="write nothing; fail on any change")
     command(_new, "start a new source lesson from the template").add_argument("title")
@@ -208,20 +179,19 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     site = command(_site, "build a static web site of the lessons and the manual")
     site.add_argument("lessons", nargs="*", help="record only their explorers; default: all")
     homework = command(_homework, "write each student their own set of cases")
-    homework.add_argument("class_list", type=_folder, help="a CSV file with a line per student")
+    homework.add_argument("class_list", type=_folder, help="CSV or xlsx, a line per student")
     homework.add_argument("--secret", type=_folder, required=True, help="a file; made if new")
     mark = command(_mark, "mark a folder or zip of hand-ins, and write a gradebook")
     mark.add_argument("folder", type=_folder, help="as the learning platform exports it")
-    mark.add_argument("--lesson", help="mark this lesson's exercises")
-    mark.add_argument("--exercises", type=_folder, help="mark the exercises in this Python file")
-    mark.add_argument("--homework", type=_folder, help="mark the cases set from this class list")
+    what = mark.add_mutually_exclusive_group(required=True)
+    what.add_argument("--lesson", help="mark this lesson's exercises")
+    what.add_argument("--exercises", type=_folder, help="mark the exercises in this Python file")
+    what.add_argument("--homework", type=_folder, help="mark the cases set from this class list")
     mark.add_argument("--secret", type=_folder, help="the file with which they were set")
-    mark.add_argument("--seconds", type=_positive, default=30, help="per answer; default: 30")
-    mark.add_argument("--megabytes", type=_positive, default=2000, help="default: 2000")
+    mark.add_argument("--seconds", type=_count, default=30, help="per answer; default: 30")
+    mark.add_argument("--megabytes", type=_count, default=2000, help="default: 2000")
     for each in (homework, mark):
-        each.add_argument(
-            "--cases", type=int, choices=range(1, 19), metavar="N", default=6, help="default: 6"
-        )
+        each.add_argument("--cases", type=cases, default=6, help="for each student; default: 6")
     outputs = {keys: "answer-keys", site: "site", homework: "homework", mark: "marks.csv"}
     for each, folder in outputs.items():
         each.add_argument("--to", type=_folder, default=folder, help="default: %(default)s")

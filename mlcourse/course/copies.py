@@ -4,18 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from mlcourse.course.files import (
-    DROPPED,
-    OUTLINE,
-    CourseError,
-    as_bytes,
-    find_lesson,
-    is_source,
-    parse,
-    topic_of,
-    unused,
-    write_all,
-)
+from mlcourse.course import files
+from mlcourse.course.files import DROPPED, OUTLINE, CourseError, is_source, topic_of, write_all
 from mlcourse.course.merge import merge
 from mlcourse.course.record import (
     RECORD,
@@ -41,15 +31,15 @@ def released_files(lessons: Path) -> dict[str, bytes]:
     }
 
 
-def provide(files: dict[str, bytes], folder: Path, *, complete: bool = True) -> list[str]:
+def provide(released: dict[str, bytes], folder: Path, *, complete: bool = True) -> list[str]:
     """Bring the folder up to date with these files. Returns what to tell the student.
 
     If they are the ``complete`` course, what has left it is put away.
     """
     record = read_record(folder)
     before, missing, news = dict(record), {}, []
-    former = {topic_of(name): name for name in record if name not in files}
-    for name, content in files.items():
+    former = {topic_of(name): name for name in record if name not in released}
+    for name, content in released.items():
         entry, old_name = entry_for(name, content), former.pop(topic_of(name), name)
         if old_name != name:
             news += _renumber(folder, old_name, name, record)
@@ -89,7 +79,7 @@ def _put_away(folder: Path, name: str, origin: Entry, reason: str) -> list[str]:
     if is_untouched(path, origin):
         path.unlink()
         return []
-    kept = unused(folder / EARLIER / name)
+    kept = files.unused(folder / EARLIER / name)
     write_all({kept: path.read_bytes(), path: None})
     return [f"{name} {reason}. Your copy is now {kept}."]
 
@@ -103,12 +93,12 @@ def _update(folder: Path, name: str, content: bytes, origin: Entry) -> tuple[boo
         write_all({path: content})
         return True, f"Updated {name}, which you had not edited." if is_notebook else ""
     base = origin.get("cells") or first_release(name)
-    if not (is_notebook and base and (mine := parse(own)) and (new := parse(content))):
+    if not (is_notebook and base and (mine := files.parse(own)) and (new := files.parse(content))):
         command = f'mlcourse restore {name} "{folder}"'
         return False, f"Kept your edited {name}. For the current version beside it, run: {command}"
-    kept = unused(folder / EARLIER / name)
+    kept = files.unused(folder / EARLIER / name)
     merged = merge(mine, base, new, kept.relative_to(folder).as_posix())
-    write_all({kept: own, path: as_bytes(merged)})
+    write_all({kept: own, path: files.as_bytes(merged)})
     return True, f"Updated {name}, and kept your work in it."
 
 
@@ -134,12 +124,12 @@ def restore(name: str, lessons: Path, folder: Path) -> str:
     lessons = folder if in_clone else lessons
     lesson = lessons / name
     if not lesson.is_file() or Path(name).is_absolute() or ".." in Path(name).parts:
-        lesson = find_lesson(name, lessons)
+        lesson = files.find_lesson(name, lessons)
     name = lesson.relative_to(lessons).as_posix()
     copy, content = folder / name, _from_git(folder, name) if in_clone else lesson.read_bytes()
     changes, kept = {copy: content}, ""
     if copy.exists() and copy.read_bytes() != content:
-        mine = unused(copy.with_stem(f"{copy.stem}_mine"))
+        mine = files.unused(copy.with_stem(f"{copy.stem}_mine"))
         changes, kept = {mine: copy.read_bytes()} | changes, f" Your version is now {mine.name}."
     if not in_clone:
         record = read_record(folder) | {name: entry_for(name, content)}
@@ -151,9 +141,8 @@ def restore(name: str, lessons: Path, folder: Path) -> str:
 def _from_git(folder: Path, name: str) -> bytes:
     # nbgitpuller commits the student's edits, so the class's version is the one upstream.
     for version in ("@{upstream}", "HEAD"):
-        shown = subprocess.run(
-            ["git", "show", f"{version}:./{name}"], cwd=folder, capture_output=True
-        )
+        command = ["git", "show", f"{version}:./{name}"]
+        shown = subprocess.run(command, cwd=folder, capture_output=True)
         if not shown.returncode:
             return shown.stdout
     raise CourseError(f"git has no earlier version of {name} in {folder}, so nothing was changed.")

@@ -52,10 +52,8 @@ def _wrong_kernel() -> Iterator[str]:
     python = kernel.argv[0]
     if python in ("python", "python3", "python{}.{}".format(*sys.version_info)):
         return  # Jupyter reads these as the Python that it runs on
-    if (
-        not shutil.which(python)
-        or _run(python, "import sys; print(sys.prefix)").stdout.strip() != sys.prefix
-    ):
+    prefix = shutil.which(python) and _run(python, "import sys; print(sys.prefix)").stdout.strip()
+    if prefix != sys.prefix:
         yield (
             f"The kernel (the Python that runs a notebook) is {python}, but the course is "
             f"installed in {sys.executable}. Rename or delete the folder {kernel.resource_dir}."

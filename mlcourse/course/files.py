@@ -4,12 +4,13 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, chdir, contextmanager
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from mlcourse.topics import RELEASED
+from mlcourse import topics
 
 START_PAGE, OUTLINE, DROPPED = "00_start_here.ipynb", "outline.toml", "dropped"
 CHECKED = re.compile(r"""^[^#\n]*exercises\.check\(\s*["'](\w+)["']""", re.MULTILINE)
@@ -31,12 +32,23 @@ def is_source(folder: Path) -> bool:
     return (folder / OUTLINE).is_file()
 
 
-def checkout() -> Path:
-    """The copy of the repository that an instructor is working in."""
-    for folder in (Path.cwd(), *Path.cwd().parents, RELEASED.parent):
+def source_lessons() -> Path:
+    """The ``lessons/`` that an instructor's command is to work on."""
+    for folder in (Path.cwd(), *Path.cwd().parents, topics.RELEASED.parent):
         if (folder / "lessons").is_dir() and (folder / "pyproject.toml").is_file():
-            return folder
+            return folder / "lessons"
     raise CourseError("Run this inside a clone of the course, where the lessons/ folder is.")
+
+
+@contextmanager
+def inside(folder: Path) -> Iterator[None]:
+    """Work as a notebook in this folder does: with its topics, and with paths relative to it."""
+    topics.__path__.insert(0, str(folder / "topics"))
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        topics.__path__.pop(0)
 
 
 def notebooks(folder: Path) -> list[Path]:
@@ -61,36 +73,28 @@ def find_lesson(name: str, folder: Path) -> Path:
 
 def write_all(changes: Mapping[Path, bytes | None]) -> None:
     """Write these files, and remove those given None: all of them, or else none of them."""
-    drafts, undo = {}, []
-    try:
+    with ExitStack() as tidy, ExitStack() as undo:
         for path, content in changes.items():
-            if content is not None:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                drafts[path] = _beside(path, "new")
-                with drafts[path].open("wb") as file:
-                    file.write(content)
-                    file.flush()
-                    os.fsync(file.fileno())
-                if path.exists():
-                    shutil.copymode(path, drafts[path])
-            if path.exists() and len(changes) > 1:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            tidy.callback(_beside(path, "new").unlink, missing_ok=True)
+            tidy.callback(_beside(path, "old").unlink, missing_ok=True)
+            with _beside(path, "new").open("wb") as draft:
+                draft.write(content or b"")
+                draft.flush()
+                os.fsync(draft.fileno())
+            if path.exists():
+                shutil.copymode(path, _beside(path, "new"))
                 shutil.copy2(path, _beside(path, "old"))
-        for path in sorted(changes, key=lambda path: path not in drafts):  # removals come last
-            if path in drafts:
-                drafts[path].replace(path)
-            else:
+        for path in sorted(changes, key=lambda path: changes[path] is None):  # removals come last
+            if changes[path] is None:
                 path.unlink()
-            undo += [path] if len(changes) > 1 else []  # one replacement is whole by itself
-        undo = []
-    finally:
-        for path in undo:
+            else:
+                _beside(path, "new").replace(path)
             if _beside(path, "old").exists():
-                _beside(path, "old").replace(path)
+                undo.callback(_beside(path, "old").replace, path)
             else:
-                path.unlink()
-        for path in (path for path in changes if path.parent.is_dir()):
-            _beside(path, "new").unlink(missing_ok=True)
-            _beside(path, "old").unlink(missing_ok=True)
+                undo.callback(path.unlink)
+        undo.pop_all()  # all is in place, so there is nothing to undo
 
 
 def _beside(path: Path, ending: str) -> Path:

@@ -20,10 +20,8 @@ def open_lab(folder: Path, *, browser: bool, port: int) -> None:
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, config))
     from jupyterlab.labapp import LabApp
 
-    page, token = (
-        f"/lab/tree/{START_PAGE}",
-        os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24),
-    )
+    page = f"/lab/tree/{START_PAGE}"
+    token = os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24)
     settings = {
         "ServerApp.root_dir": folder,
         "ServerApp.ip": "127.0.0.1",
@@ -40,9 +38,7 @@ def open_lab(folder: Path, *, browser: bool, port: int) -> None:
         "LanguageServerManager.autodetect": False,
     }
     server = LabApp.initialize_server([f"--{name}={value}" for name, value in settings.items()])
-    address = f"{server.connection_url}{page[1:]}?token={token}"
-    message = (
-        f"The course is open at\n\n    {address}\n\nYour work is in {folder}. Ctrl+C stops it."
-    )
+    opened = f"The course is open at\n\n    {server.connection_url}{page[1:]}?token={token}\n\n"
+    message = f"{opened}Your work is in {folder}. Ctrl+C stops it."
     server.io_loop.add_callback(print, message, flush=True)
     server.start()

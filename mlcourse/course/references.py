@@ -59,9 +59,8 @@ def _link(match: re.Match[str], lessons: list[Lesson]) -> str:
         return match[0]
     if lesson.number is None:
         return lesson.left_out
-    text = re.sub(
-        r"^\d+(?=$|\. )|(?<=esson )\d+|(?<=essons )\d+", str(lesson.number), match["text"]
-    )
+    old_number = r"^\d+(?=$|\. )|(?<=esson )\d+|(?<=essons )\d+"
+    text = re.sub(old_number, str(lesson.number), match["text"])
     return f"[{text}]({match['folder']}{lesson.file}{match['part'] or ''})"
 
 

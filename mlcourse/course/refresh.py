@@ -3,12 +3,14 @@
 import json
 import os
 import re
+import sys
 from base64 import b64decode
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from joblib import Parallel, cpu_count, delayed
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -34,7 +36,8 @@ def run(stored: Notebook, path: Path) -> NotebookNode:
         kernel_name="python3", kernel_spec_manager=own_python, transport_encryption="auto"
     )
     client = NotebookClient(notebook, kernel, record_timing=False, coalesce_streams=True)
-    environment = os.environ | {"TQDM_DISABLE": "1"}  # progress bars depend on the machine
+    # Progress bars depend on the machine, and so does the last digit of a sum shared by threads.
+    environment = os.environ | {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1"}
     try:
         # Cell by cell, since client.execute() would take over Ctrl+C.
         with client.setup_kernel(cwd=path.parent, env=environment, cleanup_kc=True):
@@ -68,11 +71,13 @@ def _keep_old_pictures(old: Any, new: Any) -> None:
             after.data["image/png"] = pictures[0]
 
 
-def refresh(path: Path, *, write: bool) -> list[str]:
-    """Rerun a lesson, and say which parts of it came out differently."""
-    original = path.read_bytes()
-    stored = nbformat.reads(json.dumps(read(path)), as_version=4)
-    fresh = run(stored, path)
+def _rerun(path: Path) -> tuple[NotebookNode, list[str]] | CourseError:
+    """The lesson run afresh and the parts that came out differently, or else why it failed."""
+    try:
+        stored = nbformat.reads(json.dumps(read(path)), as_version=4)
+        fresh = run(stored, path)
+    except CourseError as error:
+        return error
     changes = []
     for number, (old, new) in enumerate(zip(stored.cells, fresh.cells), start=1):
         _keep_old_pictures(old, new)
@@ -80,8 +85,25 @@ def refresh(path: Path, *, write: bool) -> list[str]:
             changes.append(f"cell {number}: {new.source.partition(chr(10))[0][:70]}")
     if not changes and fresh.metadata != stored.metadata:
         changes.append("the notebook's metadata")
-    if write and changes:
-        if path.read_bytes() != original:
-            raise CourseError(f"{path.name} was saved while it ran, so it was left as it is now.")
-        write_all({path: as_bytes(fresh)})
-    return changes
+    return fresh, changes
+
+
+def refresh(paths: list[Path], *, write: bool) -> bool:
+    """Rerun lessons, one to a core, and report on each in order. Are they all up to date now?"""
+    originals, all_well = {path: path.read_bytes() for path in paths}, True
+    # Only this process writes, since Ctrl+C ends the others and their kernels at any moment.
+    cores = Parallel(min(cpu_count(), len(paths)) or 1, batch_size=1, return_as="generator")
+    for result, path in zip(cores(delayed(_rerun)(path) for path in paths), paths):
+        if write and path.read_bytes() != originals[path]:
+            result = CourseError(f"{path.name} was saved meanwhile, so it was left as it is now.")
+        if isinstance(result, CourseError):
+            print(result, file=sys.stderr)
+            all_well = False
+            continue
+        fresh, changes = result
+        if changes and write:
+            write_all({path: as_bytes(fresh)})
+        verdict = "unchanged" if not changes else "updated" if write else "out of date"
+        print(f"{path.name}: {verdict}", *changes, sep="\n    ", flush=True)
+        all_well &= verdict != "out of date"
+    return all_well

@@ -1,4 +1,4 @@
-"""Faults that editing can leave in a clone: dead links, names used twice, a stale order."""
+"""Faults that editing can leave in a clone: dead links, lost or repeated names, a stale order."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from mlcourse import topics
 from mlcourse.course.arrange import arranged, read_outline
-from mlcourse.course.files import OUTLINE, START_PAGE, notebooks, read, sources, topic_of
+from mlcourse.course.files import OUTLINE, exercises_in, inside, notebooks, read, sources, topic_of
 
 
 def faults(folder: Path) -> Iterator[str]:
@@ -29,9 +29,14 @@ def faults(folder: Path) -> Iterator[str]:
         for name, found in places.items():
             if len(found) > 1:
                 yield f"The {kind} name {name} is used twice: in {' and in '.join(found)}."
-    parts = read_outline((folder / OUTLINE).read_text(encoding="utf-8-sig"))
-    listed = {topic_of(START_PAGE), *(topic for _, names in parts for topic in names)}
+    with inside(folder):
+        known = topics.homes("exercise")
+    for path, book in books.items():
+        for name in exercises_in(book):
+            if name not in known and name not in topics.declared("exercise", code[path]):
+                yield f"{path.name} checks the exercise {name}, which no topic has."
+    _, listed = read_outline(folder)
     for path in (path for path in books if topic_of(path.name) not in listed):
         yield f"{path.name} is not in {OUTLINE}. Add its topic there, or run: mlcourse arrange"
-    if arranged(folder, parts)[0]:
+    if arranged(folder)[0]:
         yield f"Some names, headings or links do not follow {OUTLINE}. Run: mlcourse arrange"

@@ -14,7 +14,8 @@ from mlcourse.course.references import Lesson, mend
 @pytest.fixture
 def lessons(clone):
     shutil.rmtree(clone / "lessons")
-    return shutil.copytree(ROOT / "lessons", clone / "lessons")
+    unneeded = shutil.ignore_patterns("__pycache__", ".*")
+    return shutil.copytree(ROOT / "lessons", clone / "lessons", ignore=unneeded)
 
 
 def contents(folder):
@@ -30,13 +31,13 @@ def test_swap_and_drop_and_bring_back(lessons, capsys):
     changed = outline.replace('"holdout",', "").replace('"bootstrap",', "")
     (lessons / "outline.toml").write_text(changed.replace('"metrics",', '"bootstrap", "metrics",'))
     assert cli.main(["arrange"]) == 0
-    assert re.search(
-        r"03_overfitting|04_cross_validation.ipynb: .*“Holdout”", capsys.readouterr().out
-    )
+    said = capsys.readouterr().out
+    assert re.search(r"04_cross_validation.ipynb: .*“Holdout”", said) and "glossary" not in said
     assert list(review.faults(lessons)) == [] and (lessons / "dropped" / "holdout.ipynb").exists()
     first, *_, last = sources(read(lessons / "02_metrics.ipynb"), "markdown")
     assert first.startswith("# 2. Metrics") and "← [1. The bootstrap](01_bootstrap.ipynb)" in first
     assert last.endswith("Next: [3. Overfitting](03_overfitting.ipynb) →")
+    assert "| [1](../lessons/01_bootstrap" in (lessons / "../docs/teaching.md").read_text("utf-8")
     for path in lessons.glob("*.*"):
         links = re.findall(r"\[(?:[Ll]essons? )?(\d+)[^]\n]*\]\((\d\d)_", path.read_text("utf-8"))
         assert all(int(said) == int(number) for said, number in links), path
@@ -62,11 +63,14 @@ def test_a_bad_outline_or_a_failed_write_changes_nothing(lessons, new, monkeypat
     assert contents(lessons.parent) == before
 
 
-def test_check_finds_dead_links_and_names_used_twice(lessons):
+def test_check_finds_dead_links_and_names_that_are_lost_or_used_twice(lessons):
+    shutil.copy(lessons / "00_start_here.ipynb", own := lessons / "98_own.ipynb")
+    own.write_text(own.read_text("utf-8").replace("share_right", "renamed"), "utf-8")
     (lessons / "notes.md").write_text("[gone](99_gone.ipynb)")
     shutil.copytree(lessons / "topics" / "start_here", lessons / "topics" / "twin")
     found = "\n".join(review.faults(lessons))
     assert "dead link to 99_gone" in found and "exercise name share_right is used twice" in found
+    assert re.findall(r"(\S+) checks the exercise (\w+)", found) == [(own.name, "renamed")]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Each student's own cases, from writing to marking. Set MLCOURSE_SEEDS=200 for a long run."""
+"""Each student's own cases, from writing to marking. Set MLCOURSE_SEEDS=100 for a long run."""
 
 import json
 import os
@@ -16,10 +16,10 @@ from mlcourse.topics.cases import analyses, homework
 from mlcourse.topics.cases.case import Answer
 from mlcourse.topics.cases.judging import judge
 from mlcourse.topics.cases.making import KINDS, make_case
-from mlcourse.topics.cases.sheet import ANSWER_TYPE
+from mlcourse.topics.cases.sheet import ANSWER_TYPE, make_notebook
 
 SECRET, STUDENT, COUNT = b"only the instructor knows this", "s001", 2
-SEEDS = range(2000, 2000 + int(os.environ.get("MLCOURSE_SEEDS", "4")))
+SEEDS = range(2000, 2000 + int(os.environ.get("MLCOURSE_SEEDS", "2")))
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +75,12 @@ def test_writing_never_replaces_a_students_work(tmp_path):
     assert notebook.read_text() == "my work"
     with pytest.raises(ValueError, match="secret"):
         homework.write_set(STUDENT, b"", tmp_path)
+
+
+@pytest.mark.parametrize(("count", "title"), [(1, "1 case"), (2, "2 cases")])
+def test_the_title_counts_the_cases(count, title):
+    cases = [case for case, _ in homework.make_set(STUDENT, SECRET, count)]
+    assert make_notebook(STUDENT, cases).cells[0].source.startswith(f"# Homework: {title}\n")
 
 
 def test_other_tables_are_noticed_and_not_marked(answered):

@@ -6,11 +6,13 @@ import subprocess
 import sys
 
 import nbformat
+import openpyxl
 import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from mlcourse.course import cli
+from mlcourse.course.files import CourseError
 from mlcourse.course.marking import handins
 from mlcourse.topics.cases import whole_class
 
@@ -77,7 +79,7 @@ def test_each_mishap_costs_only_what_it_should(tmp_path):
     (folder / "cut.ipynb").write_bytes(whole[: whole.index(b"print(1)")])
     (folder / "essay.pdf").write_bytes(b"%PDF-1.7 \xff")
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
-    options = ["--lesson", "0", "--seconds", "12", "--megabytes", "600"]
+    options = ["--lesson", "0", "--seconds", "6", "--megabytes", "600"]
     said, rows = mark(folder, gradebook := tmp_path / "marks.csv", *options)
 
     assert "runs the students' code" in said
@@ -99,10 +101,13 @@ def test_each_mishap_costs_only_what_it_should(tmp_path):
     assert gradebook.read_bytes() == stored
 
 
-def test_private_exercises_from_a_zip(tmp_path):
+def test_private_exercises_from_a_zip_with_cases_from_a_data_folder(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "cases.txt").write_text("13")
     (private := tmp_path / "week1.py").write_text(
         "from mlcourse.exercises import exercise\n"
-        "@exercise(cases=lambda: [(1,), (3,)], hints=[], reasoning='')\n"
+        "def cases():\n    return [(int(x),) for x in open('data/cases.txt').read()]\n"
+        "@exercise(cases=cases, hints=[], reasoning='')\n"
         "def double(x):\n    return 2 * x\n"
     )
     hand_in(
@@ -127,7 +132,8 @@ def test_private_exercises_from_a_zip(tmp_path):
 )
 def test_names_as_platforms_write_them(tmp_path, name):
     hand_in(tmp_path / name, RIGHT)
-    assert handins.read_hand_ins(tmp_path)[0].student == "s1 x"
+    (found,) = handins.read_hand_ins(tmp_path)
+    assert found.student == "s1 x" and ("late" in str(found.notes)) == ("LATE" in name)
 
 
 @pytest.mark.parametrize(
@@ -141,3 +147,30 @@ def test_names_as_platforms_write_them(tmp_path, name):
 def test_class_lists_as_people_save_them(tmp_path, text):
     (tmp_path / "class.csv").write_bytes(text.encode())
     assert whole_class.read_class(tmp_path / "class.csv") == ["é 007", "b 008"]
+
+
+def test_a_class_list_can_be_a_workbook_but_its_encoding_is_never_guessed(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("Name", "ID"), ("é", "007"), (None, None), ("b", 8)]:
+        book.active.append(row)
+    book.save(tmp_path / "class.xlsx")
+    assert whole_class.read_class(tmp_path / "class.xlsx") == ["é 007", "b 8"]
+    for name in ("windows.csv", "renamed.xlsx"):
+        (tmp_path / name).write_bytes("é;007".encode("cp1252"))
+        with pytest.raises(CourseError, match="CSV UTF-8"):
+            whole_class.read_class(tmp_path / name)
+
+
+def test_names_that_a_platform_has_run_together_find_their_students(tmp_path):
+    students = {
+        "oneilben": "O'Neil Ben 1",
+        "mullerana": "Ana Müller 2",
+        "vanderbergana": "van der Berg Ana 3",
+        "stranger": "stranger",
+    }
+    (tmp_path / "class.csv").write_text("\n".join(list(students.values())[:3]), encoding="utf-8")
+    (tmp_path / "secret").write_text("sixteen or more letters")
+    hand_ins = [handins.HandIn(f"{name}.pdf", name) for name in students]
+    whole_class.mark_homework(hand_ins, tmp_path / "class.csv", tmp_path / "secret", 1)
+    assert [each.student for each in hand_ins] == list(students.values())
+    assert [each.notes for each in hand_ins] == [[], [], [], ["Nobody on the list has this name."]]

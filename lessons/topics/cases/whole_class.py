@@ -6,8 +6,10 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import BadZipFile
 
 from joblib import Parallel, delayed
+from openpyxl import load_workbook
 from tqdm import tqdm
 
 from mlcourse.course.files import CourseError
@@ -18,15 +20,22 @@ from .homework import mark_set, write_set
 HEADINGS = r"(?i)((student|first|last|full|sur|user|e-?mail|name|id|address|number)[ _]?)+s?"
 
 
+def _lines(path: Path) -> list[str]:
+    """The lines of a text file, or the rows of a workbook's first sheet."""
+    try:
+        if path.suffix.lower() != ".xlsx":
+            return path.read_text(encoding="utf-8-sig").splitlines()
+        rows = load_workbook(path, data_only=True).worksheets[0].values
+        return ["\t".join(str(cell) for cell in row if cell is not None) for row in rows]
+    except (UnicodeDecodeError, BadZipFile, KeyError) as error:
+        raise CourseError(f'Save {path.name} as "CSV UTF-8" or as xlsx.') from error
+
+
 def read_class(path: Path) -> list[str]:
     """A student for each line, with its cells joined. A header, and all above it, is left out."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise CourseError(f'Save {path.name} as "CSV UTF-8", with a line per student.') from error
     rows = [
         [" ".join(cell.replace('"', "").split()) for cell in re.split("[,;\t]", line)]
-        for line in lines
+        for line in _lines(path)
     ]
     rows = [cells for row in rows if (cells := list(filter(None, row)))]
     headers = [i for i, row in enumerate(rows[:5]) if any(re.fullmatch(HEADINGS, c) for c in row)]
@@ -77,13 +86,21 @@ def set_homework(class_list: Path, secret_file: Path, folder: Path, count: int) 
     return f"Wrote {len(students)} sets to {folder}, from {students[0]} to {students[-1]}.{made}"
 
 
+def _plain_words(name: str) -> set[str]:
+    """A name's words as a platform may leave them: with no capitals, accents or apostrophes."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return set(_words(re.sub("['’\u0300-\u036f]", "", letters)))
+
+
 def _owner(name: str, students: list[str]) -> str | None:
     """The one student whose words best match the name under which a file was handed in."""
-    words = _words(name.casefold())
+    words = _plain_words(name)
 
     def overlap(student: str) -> int:
-        own = set(_words(student.casefold()))
-        return sum(word in words or any(word + other in words for other in own) for word in own)
+        own = _plain_words(student)
+        # Canvas runs the words of a name together, as in "vanderbergjan".
+        run_together = re.compile(f"(?:{'|'.join(own)})+")
+        return len([word for word in words if run_together.fullmatch(word)])
 
     overlaps = list(map(overlap, students))
     best = max(overlaps)
@@ -102,8 +119,10 @@ def mark_homework(
         except (KeyError, TypeError):
             claimed = ""
         owner = _owner(each.student, students) or (claimed if claimed in students else None)
-        if each.notebook and owner != claimed:
-            each.notes.append(f"The notebook was set for {claimed or 'nobody on the list'}.")
+        if claimed and owner != claimed:
+            each.notes.append(f"The notebook was set for {claimed}.")
+        if not owner:
+            each.notes.append("Nobody on the list has this name.")
         each.student = owner or each.student
         if each.notebook and owner:
             to_mark.append(each)
@@ -111,7 +130,9 @@ def mark_homework(
     marked = Parallel(n_jobs=-1 if len(to_mark) > 8 else 1, return_as="generator")(jobs)
     for marks, each in zip(tqdm(marked, total=len(to_mark), unit="hand-in"), to_mark):
         each.marks = {task: (mark.points, mark.feedback) for task, mark in zip(tasks, marks)}
-        each.notes += [f"{task}: {m.problem}" for task, m in zip(tasks, marks) if m.problem]
+        for problem in dict.fromkeys(mark.problem for mark in marks if mark.problem):
+            affected = [task for task, mark in zip(tasks, marks) if mark.problem == problem]
+            each.notes.append(f"{', '.join(affected)}: {problem}")
         each.mistakes = [mark.mistake for mark in marks if mark.mistake]
     absent = set(students) - {each.student for each in hand_ins}
     hand_ins += [HandIn("", student, notes=["No hand-in."]) for student in sorted(absent)]

@@ -49,11 +49,9 @@ def _statement(node: ast.stmt) -> Statement:
         # `x[0] = 1`, `x.a = 1` and a bare `x.append(1)` change x without assigning to it.
         changed = r"(?m)^\s*(\w+)(?:[.\[][^=\n]* [-+*/]?= |\.\w+\()"
         sets |= set(re.findall(changed, text)) - {"exercises", "plots", "plt", "widgets"}
-    return Statement(
-        text,
-        sets | ({"*"} if text.endswith("import *") else set()),
-        _names(code, "LOAD_NAME", "LOAD_GLOBAL"),
-    )
+    if text.endswith("import *"):
+        sets.add("*")
+    return Statement(text, sets, _names(code, "LOAD_NAME", "LOAD_GLOBAL"))
 
 
 def answer(every: list[Statement], exercise: str) -> tuple[str, list[str]]:

@@ -9,14 +9,14 @@ from io import StringIO
 from pathlib import Path
 
 from mlcourse.course.files import CourseError, write_all
-from mlcourse.course.marking.handins import HandIn, note_repeats
+from mlcourse.course.marking.handins import HandIn
 from mlcourse.exercises.notes import inline
 
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
 <style>body {{ font: 16px/1.5 sans-serif; max-width: 52em; margin: 2em auto; padding: 0 1em }}
 table {{ border-collapse: collapse; margin: 1.5em 0 }}
 td, th {{ text-align: left; padding: .4em .8em; border-bottom: 1px solid #ccc }}
-td {{ white-space: pre-line }}
+td + td {{ white-space: pre-line; overflow-wrap: anywhere }}
 </style><h1>{title}</h1>{body}</html>"""
 
 
@@ -25,9 +25,7 @@ def feedback_folder(gradebook: Path) -> Path:
     folder = gradebook.with_name(f"{gradebook.stem}-feedback")
     for path in (gradebook, folder):
         if path.exists():
-            raise CourseError(
-                f"{path} already exists, so it was left alone. Name another with --to."
-            )
+            raise CourseError(f"{path} already exists. Name another with --to.")
     return folder
 
 
@@ -37,11 +35,10 @@ def _as_text(cell: str) -> str:
 
 
 def _table(head: list[str], rows: Iterable[Iterable[object]]) -> str:
-    lines = ["".join(f"<td>{inline(str(cell))}</td>" for cell in row) for row in rows]
     top = "".join(f"<th>{word}</th>" for word in head)
-    return (
-        f"<table>{''.join(f'<tr>{line}</tr>' for line in [top, *lines])}</table>" if lines else ""
-    )
+    lines = ["".join(f"<td>{inline(str(cell))}</td>" for cell in row) for row in rows]
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    return f"<table><tr>{top}</tr>{body}</table>" if body else ""
 
 
 def _page(title: str, *parts: str) -> bytes:
@@ -50,11 +47,13 @@ def _page(title: str, *parts: str) -> bytes:
 
 def write_gradebook(hand_ins: list[HandIn], tasks: list[str], gradebook: Path) -> str:
     """Write it all, and say where. A hand-in that could not be marked gets no points, not 0."""
-    note_repeats(hand_ins)
+    under_name = Counter(each.student for each in hand_ins)
     folder, sheet = feedback_folder(gradebook), StringIO()
     writer, files = csv.writer(sheet), {}
     writer.writerow(["file", "student", "points", *tasks, "note"])
     for number, each in enumerate(hand_ins, start=1):
+        if under_name[each.student] > 1:
+            each.notes.append(f"One of {under_name[each.student]} hand-ins under this name.")
         points = [f"{each.marks[task][0]:g}" if each.marks else "" for task in tasks]
         total = f"{sum(mark for mark, _ in each.marks.values()):g}" if each.marks else ""
         note = _as_text(" ".join(each.notes))
@@ -66,7 +65,8 @@ def write_gradebook(hand_ins: list[HandIn], tasks: list[str], gradebook: Path) -
         files[folder / f"{number:03}_{name}.html"] = _page(
             each.student, f"<p>{result}</p>", _table(["Task", "Points", "Feedback"], rows)
         )
-    marked, flagged = [e for e in hand_ins if e.marks], [e for e in hand_ins if e.notes]
+    marked = [each for each in hand_ins if each.marks]
+    flagged = [(each.student, each.file, " ".join(each.notes)) for each in hand_ins if each.notes]
     counts = f"Marked {len(marked)} of {len(hand_ins)}. Flagged for a look: {len(flagged)}."
     passes = Counter(task for each in marked for task in tasks if each.marks[task][0] == 1)
     rates = [(task, passes[task], f"{passes[task] / max(len(marked), 1):.0%}") for task in tasks]
@@ -76,9 +76,7 @@ def write_gradebook(hand_ins: list[HandIn], tasks: list[str], gradebook: Path) -
         f"<p>{counts}</p>",
         _table(["Task", "Passed", "Pass rate"], rates),
         _table(["Commonest mistakes", "Times"], mistakes),
-        _table(
-            ["Flagged", "File", "Why"], [(e.student, e.file, " ".join(e.notes)) for e in flagged]
-        ),
+        _table(["Flagged", "File", "Why"], flagged),
     )
     # Excel reads accents rightly only after a byte-order mark.
     encoding = "utf-8" if sheet.getvalue().isascii() else "utf-8-sig"

@@ -3,8 +3,7 @@
 import json
 import re
 import zlib
-from collections import Counter
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
@@ -60,7 +59,10 @@ def _hand_ins(files: dict[str, Any]) -> list[HandIn]:
             digest = _load(each, files[each.file])
             if each.notebook and (first := first_with.setdefault(digest, each)) is not each:
                 each.notes.append(f"Duplicate: the very same file as {first.file}.")
-                first.notes = first.notes or [f"Duplicate: the very same file as {each.file}."]
+                if not any(note.startswith("Duplicate") for note in first.notes):
+                    first.notes.append(f"Duplicate: the very same file as {each.file}.")
+            if re.search(r"_LATE_\d+_\d+_", each.file):
+                each.notes.append("The platform marks it as late.")
     return hand_ins
 
 
@@ -83,9 +85,7 @@ def _load(hand_in: HandIn, open_file: Any) -> bytes:
         hand_in.notes.append(f"The file is over the limit of {MOST_MEGABYTES} MB.")
     elif notebook := parse(content):
         hand_in.notebook = notebook
-    elif (
-        notebook := parse(json.dumps({"cells": list(_whole_cells(content))}).encode())
-    ) and notebook["cells"]:
+    elif notebook := _whole_cells(content):
         hand_in.notebook = notebook
         hand_in.notes.append("The file is cut off or damaged. Only the cells before that count.")
     else:
@@ -96,20 +96,13 @@ def _load(hand_in: HandIn, open_file: Any) -> bytes:
     return sha256(content).digest()
 
 
-def _whole_cells(content: bytes) -> Iterator[Any]:
-    text = content.decode(errors="replace")
+def _whole_cells(content: bytes) -> Notebook | None:
+    """A notebook of the cells that come before the damage, if there are any."""
+    text, cells = content.decode(errors="replace"), []
     gap = re.search(r'"cells":\s*\[\s*', text)
-    while gap:
-        try:
+    with suppress(ValueError, RecursionError):
+        while gap:
             cell, end = json.JSONDecoder().raw_decode(text, gap.end())
-        except (ValueError, RecursionError):
-            return
-        yield cell
-        gap = re.compile(r"\s*,\s*").match(text, end)
-
-
-def note_repeats(hand_ins: list[HandIn]) -> None:
-    counts = Counter(each.student for each in hand_ins)
-    for each in hand_ins:
-        if counts[each.student] > 1:
-            each.notes.append(f"One of {counts[each.student]} hand-ins under this name.")
+            cells.append(cell)
+            gap = re.compile(r"\s*,\s*").match(text, end)
+    return parse(json.dumps({"cells": cells}).encode()) if cells else None

@@ -8,7 +8,6 @@ import sys
 import traceback
 import types
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
@@ -16,8 +15,7 @@ from typing import Any
 from joblib import cpu_count
 from tqdm import tqdm
 
-from mlcourse import topics
-from mlcourse.course.files import CourseError, exercises_in, read
+from mlcourse.course.files import CourseError, exercises_in, inside, read
 from mlcourse.course.marking import answers
 from mlcourse.course.marking.handins import HandIn
 from mlcourse.course.marking.sandbox import Sandbox, Stopped, end_strays
@@ -26,35 +24,26 @@ from mlcourse.exercises.checker import EXERCISES, Exercise
 BORROWED = "Your code calls the course's own solution."
 
 
-@dataclass(frozen=True)
-class Paper:
-    """What was set: a lesson's exercises, or those in the instructor's private file."""
-
-    lesson: Path | None
-    private: Path | None
-
-    def load(self) -> dict[str, Exercise]:
-        if self.private:
-            # Run as a topic is, so that its names may be the same as the course's.
-            made = runpy.run_path(str(self.private), run_name="mlcourse.topics.private").values()
-            return {each.solution.__name__: each for each in made if isinstance(each, Exercise)}
-        assert self.lesson
-        topics.__path__.insert(0, str(self.lesson.parent / "topics"))
-        names = exercises_in(read(self.lesson))
-        if unknown := [name for name in names if name not in EXERCISES]:
-            raise CourseError(f"No topic has {unknown[0]}. Name its file with --exercises.")
-        return {name: EXERCISES[name] for name in names}
+def exercises_of(paper: Path) -> dict[str, Exercise]:
+    """What was set: the exercises of a lesson, or those in the instructor's own Python file."""
+    if paper.suffix != ".ipynb":
+        # Run as a topic is, so that its names may be the same as the course's.
+        made = runpy.run_path(str(paper), run_name="mlcourse.topics.private").values()
+        return {each.solution.__name__: each for each in made if isinstance(each, Exercise)}
+    names = exercises_in(read(paper))
+    if unknown := [name for name in names if name not in EXERCISES]:
+        raise CourseError(f"No topic has {unknown[0]}. Name its file with --exercises.")
+    return {name: EXERCISES[name] for name in names}
 
 
-def mark_exercises(
-    hand_ins: list[HandIn], paper: Paper, seconds: float, megabytes: int
-) -> list[str]:
+def mark_exercises(hand_ins: list[HandIn], paper: Path, seconds: int, megabytes: int) -> list[str]:
     """Give each hand-in its marks, and return the exercises' names."""
-    if not (exercises := paper.load()):
-        raise CourseError(f"{paper.private or paper.lesson} has no exercises.")
-    expected = {name: exercise.expected for name, exercise in exercises.items()}
+    with inside(paper.parent):
+        exercises = exercises_of(paper)
+        expected = {name: exercise.expected for name, exercise in exercises.items()}
+    if not exercises:
+        raise CourseError(f"{paper} has no exercises.")
     sandbox, pool = Sandbox(seconds, megabytes), ThreadPoolExecutor(cpu_count())
-    data = (paper.lesson or paper.private or Path()).parent / "data"
 
     def judge(name: str, function: str, code: list[str]) -> tuple[int, str, bool]:
         if not code:
@@ -62,8 +51,8 @@ def mark_exercises(
         if re.search(answers.SHIPPED, "\n".join(code)):
             return 0, BORROWED, True
         folder = Path(mkdtemp(dir=scratch))
-        if data.is_dir():
-            shutil.copytree(data, folder / "data")
+        if (paper.parent / "data").is_dir():
+            shutil.copytree(paper.parent / "data", folder / "data")
         try:
             return sandbox.run(folder, _judge, paper, name, expected[name], function, code)
         except Stopped as reason:
@@ -97,9 +86,11 @@ def mark_exercises(
     return list(exercises)
 
 
-def _judge(paper: Paper, name: str, expected: list[Any], function: str, code: list[str]) -> Any:
+def _judge(paper: Path, name: str, expected: list[Any], function: str, code: list[str]) -> Any:
     """In the sandbox: the points, the feedback, and whether a person should take a look."""
-    exercise, crashes = paper.load()[name], []
+    with inside(paper.parent):
+        exercise = exercises_of(paper)[name]
+    crashes = []
     borrowed: list[Any] = []
     exercise.expected = expected
     student = sys.modules["__main__"] = types.ModuleType("__main__")

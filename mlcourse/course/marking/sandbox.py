@@ -25,9 +25,8 @@ class Sandbox:
         self.seconds, self.megabytes, self.cancelled = seconds, megabytes, Event()
         # The jobs fill the cores already.
         os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
-        self._context: Any = multiprocessing.get_context(
-            "spawn" if os.name == "nt" else "forkserver"
-        )
+        method = "spawn" if os.name == "nt" else "forkserver"
+        self._context: Any = multiprocessing.get_context(method)
         # Where processes can be forked, the libraries are then loaded only once.
         libraries = re.compile(r"sklearn\.[a-z]\w*|mlcourse\.(?!topics|__main__)[\w.]+")
         self._context.set_forkserver_preload(list(filter(libraries.fullmatch, sys.modules)))
