@@ -178,25 +178,27 @@ def leaning(marked: np.ndarray, classes: np.ndarray) -> tuple[float, int]:
 
 def formula(features: pd.DataFrame, target: pd.Series, classes: bool) -> list[str]:
     """A few columns whose weighted sum all but equals the target, or cuts it into two classes."""
-    X = features.loc[:, features.notna().mean() > 0.7].dropna()
-    X, y = X.loc[:, X.max() > X.min()], target[X.index].to_numpy(float)
-    if len(X) < 2 * FEW or X.shape[1] < 2 or not np.ptp(y):
+    usable = features.loc[:, features.notna().mean() > 0.7].dropna()
+    X, y = usable.to_numpy(), target[usable.index].to_numpy(float)
+    if len(X) < 2 * FEW or not np.ptp(y) or (varies := np.ptp(X, axis=0) > 0).sum() < 2:
         return []
-    X, y = (X - X.mean()) / X.std(ddof=0), stats.zscore(y)
-    names = (X.T @ y).abs().nlargest(min(60, len(X) // 4)).index.tolist()
-    products, reach = X[names].T @ X[names] / len(X), X[names].T @ y / len(X)
+    X, y, names = X[:, varies], stats.zscore(y), usable.columns[varies]
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    likeliest = np.argsort(-np.abs(X.T @ y), kind="stable")[: min(60, len(X) // 4)]
+    X, names, used = X[:, likeliest], names[likeliest], np.arange(len(likeliest))
+    products, reach = X.T @ X / len(X), X.T @ y / len(X)
     found, exact = [], False
-    while names:  # each turn drops the column that adds least
-        inverse = np.linalg.inv(products.loc[names, names] + 1e-9 * np.eye(len(names)))
-        weights = inverse @ reach[names]
-        unexplained = 1 - weights @ reach[names]
+    while len(used):  # each turn drops the column that adds least
+        inverse = np.linalg.inv(products[np.ix_(used, used)] + 1e-9 * np.eye(len(used)))
+        weights = inverse @ reach[used]
+        unexplained = 1 - weights @ reach[used]
         exact = exact or unexplained < 1e-4
-        if classes and len(names) <= 3:
-            order = np.argsort((X[names] @ weights).to_numpy())
+        if classes and len(used) <= 3:
+            order = np.argsort(X[:, used] @ weights)
             unexplained = (1 - likeness((y[order] > 0).astype(int), True)) / 20
-        if unexplained < 0.005 and (exact or len(names) <= 3):
-            found = list(names)
-        names.pop(np.argmin(weights**2 / np.diag(inverse)))
+        if unexplained < 0.005 and (exact or len(used) <= 3):
+            found = list(names[used])
+        used = np.delete(used, np.argmin(weights**2 / np.diag(inverse)))
     return found
 
 

@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 from prose import Lesson
 from scipy import stats
-from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeClassifier
 from support import ROOT, code_cells
 
@@ -27,7 +26,7 @@ def study(tmp_path, monkeypatch):
     """Run the lesson's own cells, from its settings down to the one that holds `until`."""
     monkeypatch.chdir(tmp_path)
 
-    def study(table, target, group=False, time=False, seed=0, until="report.build"):
+    def study(table, target, group=False, time=False, seed=0, until="report.build", trees=10):
         table.to_csv("mine.csv", index=False)
         answers = {
             "group": group,
@@ -41,7 +40,7 @@ def study(tmp_path, monkeypatch):
         first, last = (next(i for i, c in enumerate(CELLS) if s in c) for s in ("PATH =", until))
         with mpl.rc_context():
             for cell in [CELLS[0], *CELLS[first : last + 1]]:
-                cell = re.sub(r"(RandomForest\w+\()", r"\g<1>10, ", cell)  # ten trees, for speed
+                cell = re.sub(r"(RandomForest\w+\()", rf"\g<1>{trees}, ", cell)  # for speed
                 cell = re.sub(r"(?m)^(plots\.(?!use)|reliance_bars).*", "", cell)  # and no pictures
                 exec(cell.replace("SEED = 0", f"SEED = {seed}"), names)
         return SimpleNamespace(**names)
@@ -76,25 +75,17 @@ def test_a_row_number_predicts_sorted_noise_until_the_audit_removes_it():
     assert naive.min() > 0.97 and abs(honest.mean() - 0.5) < 0.05
 
 
-def test_both_learners_clear_the_baseline_on_penguins_and_are_close(study):
+def test_on_penguins_both_learners_clear_the_baseline_and_the_bill_matters_most(study):
     penguins = pd.read_csv(data.path_of("penguins"))
     for seed in range(2):
-        results = study(penguins, "species", seed=seed, until="results =").results
-        gains = results.compare("accuracy", "baseline")
+        done = study(penguins, "species", seed=seed, until="results =")
+        gains = done.results.compare("accuracy", "baseline")
         for gain in gains["difference"]:
             LESSON.says("both learners gain about {} in accuracy", gain, noise=0.025)
         assert (gains["low"] > 0.45).all()
-
-
-def test_the_penguins_model_relies_most_on_the_length_of_the_bill(study):
-    penguins = pd.read_csv(data.path_of("penguins"))
-    model = study(penguins, "species", until="workflows =").workflows["linear"]
-    rows = data.audit(penguins, "species").rows
-    for seed in range(3):
-        folds = KFold(5, shuffle=True, random_state=seed).split(rows.X)
-        assert (
-            report.reliance(model, rows, cv=folds, metric="accuracy").idxmax() == "bill_length_mm"
-        )
+        model = done.workflows["linear"]
+        reliance = report.reliance(model, done.train, cv=done.folds, metric="accuracy")
+        assert reliance.idxmax() == "bill_length_mm"
 
 
 def test_a_flawed_model_can_pass_the_test():
@@ -204,7 +195,7 @@ def test_the_test_set_and_every_fold_respect_groups_and_time(study, target, grou
     table = visits(200)
     if target == "big":
         table["big"] = table.pop("size") > 0
-    done = study(table, target, group, time, until="final =")
+    done = study(table, target, group, time, until="final =", trees=2)
     folds = [*done.results.splits, *done.tuned.results_.splits]
     sides = [(done.train, done.test), *(map(done.train.take, fold) for fold in folds)]
     for fitted, held in sides:
@@ -215,7 +206,7 @@ def test_the_test_set_and_every_fold_respect_groups_and_time(study, target, grou
 
 
 def test_a_long_table_gets_boosting_in_place_of_the_forest(study):
-    done = study(visits(6500).drop(columns="day"), "size", until="workflows =")
+    done = study(visits(6500)[["height", "size"]], "size", until="workflows =")
     assert list(done.candidates) == ["linear", "boosting"]
 
 
@@ -225,7 +216,7 @@ def test_the_report_is_whole_keeps_text_as_text_and_replaces_nothing(study, tmp_
     table["<u>$late$"] = (table["<u>kind"] == "<u>$5") + np.random.default_rng(1).normal(
         0, 0.4, 120
     )
-    done = study(table, "<u>kind")
+    done = study(table, "<u>kind", trees=2)
     page = done.page
     assert "<u>$late$" in done.final.relies_on  # too noisy for the audit, but the verdict names it
     assert escape(done.final.condition) in page.html

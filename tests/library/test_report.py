@@ -1,5 +1,7 @@
 """The final test's intervals cover the truth, and a report is whole and of one run."""
 
+from functools import cache
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -69,6 +71,14 @@ def test_rows_that_share_their_luck_need_the_wider_interval(structure):
         assert coverage(one_test, 0.7) < 0.8
     else:
         assert coverage(lambda rng: one_test(rng, **{structure: labels}), 0.7) >= 0.88
+
+
+@pytest.mark.parametrize("right", [0, 1, 19, 20])
+def test_the_exact_interval_matches_scipy_up_to_the_ends(right):
+    test = final(
+        np.resize([0, 1], 20), np.resize([0, 1], 20) ^ (np.arange(20) >= right), "accuracy"
+    )
+    assert (test.low, test.high) == pytest.approx(tuple(stats.binomtest(right, 20).proportion_ci()))
 
 
 @pytest.mark.parametrize("structure", ["groups", "times"])
@@ -181,6 +191,7 @@ def test_a_verdict_always_states_its_condition_and_refuses_columns_that_have_gon
         report.final_test(rows, rows.y, reliance=pd.Series({"dropped": 1.0}), **options)
 
 
+@cache
 def study(seed=0, C=1, **answers):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=["a", "b", "c"])
     audit = data.audit(table.assign(c=(table.a + table.b > 2 * table.c) * 1), "c", **answers)
