@@ -1,4 +1,4 @@
-"""The cases are fair. Set MLCOURSE_SEEDS=200 for a long run."""
+"""The cases are fair. Set MLCOURSE_SEEDS=100 for a long run."""
 
 import os
 import re
@@ -23,7 +23,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from mlcourse import exercises, widgets
+from mlcourse import evaluate, exercises, widgets
 from mlcourse.topics.cases import analyses, practice
 from mlcourse.topics.cases.case import Answer
 from mlcourse.topics.cases.judging import TRAPS, judge, reveal
@@ -119,7 +119,12 @@ def test_the_brief_and_the_table_are_enough(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_vague_claim_fails_and_so_does_an_honest_baseline(kind):
     case, truth = make_case(kind, SEEDS[0])
-    vague = judge(case, truth, Answer(truth.targets, 0, 1))
+    answer = Answer(truth.targets, 0, 1)
+    vague = replace(
+        verdicts(kind)["sound"][0],
+        claim=reveal(case, truth, answer),
+        narrow_enough=answer.is_narrow_enough(case),
+    )
     assert vague.claim.came_true and vague.model_passed and not vague.passed
     for verdict in verdicts(kind)["sound"]:
         score = verdict.baseline
@@ -131,10 +136,25 @@ def test_a_vague_claim_fails_and_so_does_an_honest_baseline(kind):
 def test_names_and_sizes_do_not_tell_the_kind():
     kinds, looks = KINDS * 12, []
     for seed, kind in enumerate(kinds):
-        case, _ = make_case(kind, seed)
+        case, _ = make_case(kind, seed, number=seed)
+        assert 0.12 <= case.widest <= 0.18
         looks.append([*case.table.shape, len(case.new), *map(len, case.table.columns[:5])])
     # Always guessing one kind gets 1 in 9, and telling wide tables from long ones 2 in 9.
     assert cross_val_score(DecisionTreeClassifier(random_state=0), looks, kinds).mean() < 1 / 3
+
+
+def test_the_first_ten_cases_tell_ten_stories():
+    assert len({practice.open_case(number).target for number in range(10)}) == 10
+
+
+def test_the_worked_cases_margin_is_a_little_over_its_brief():
+    case = practice.open_case(0)
+    X, y = case.table[case.new.select_dtypes("number").columns], case.table[case.target]
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    results = evaluate({"it": model}, X, y, cv=10, groups=case.table["tree"], metrics="accuracy")
+    estimate, se = results.summary().iloc[0][["estimate", "se"]]
+    margin = exercises.EXERCISES["claim_margin"].solution(estimate, se, len(case.new))
+    assert 1 < margin / (case.widest / 2) < 1.2
 
 
 def test_the_score_counts_a_miss_at_its_cost():
@@ -146,6 +166,17 @@ def test_the_score_counts_a_miss_at_its_cost():
 def record():
     yield practice.FIRST_VERDICTS
     practice.FIRST_VERDICTS.clear()
+
+
+def test_selecting_ten_features_inside_a_pipeline_passes_the_first_case(record):
+    case = practice.open_case(1)
+    features = case.new.columns[4:]
+    X, y = case.table[features], case.table[case.target]
+    model = make_pipeline(StandardScaler(), SelectKBest(k=10), LogisticRegression())
+    estimate, margin = cross_val_score(model, X, y).mean(), case.widest / 2
+    predictions = model.fit(X, y).predict(case.new[features])
+    practice.hand_in(case, predictions, (estimate - margin, estimate + margin))
+    assert record[1].passed
 
 
 def test_a_malformed_answer_does_not_use_up_the_case(record):
@@ -176,8 +207,10 @@ def test_the_explorer_fetches_the_students_claims(record):
     assert "no claim yet" in explorer.caption and "claim yet" not in explorer.on_site().caption
     case = practice.open_case(0)
     assert TRAPS["subjects"].name in practice.hand_in(case, case.new.index * 0, (0.4, 0.6)).message
-    explorer.buttons["Fetch my claims"].click()
-    assert "Your claims: 1 of 1 came true, and 0 passed" in explorer.caption
+    for button in ("Fetch my claims", "Reset"):
+        explorer.buttons[button].click()
+        assert "Your claims: 1 of 1 came true, and 0 passed" in explorer.caption
+    assert explorer.screen.setup["ahead"]
 
 
 def test_sound_repairs_pass_and_half_repairs_fail():

@@ -35,10 +35,14 @@ def _validate(
 
 
 def sound(case: Case, truth: Truth) -> Answer:
-    """Logistic regression on the safe rows and columns. It never sees the new rows' target."""
+    """Logistic regression on the safe rows and columns. It never sees the new rows' target.
+
+    Where columns outnumber rows it selects ten, inside the pipeline. That is seldom the best
+    choice, but it is a sensible one, and this analysis sets the bar for everyone else's.
+    """
     table = case.table.iloc[truth.rows]
     X, y = table[truth.columns].to_numpy(), table[case.target].to_numpy()
-    steps = [SelectKBest(k=2)] if truth.kind == "noise" else []
+    steps = [SelectKBest(k=10)] if len(truth.columns) > len(table) else []
     model = _logistic(*steps, miss_cost=case.miss_cost)
     return _validate(case, model, X, y, case.new[truth.columns].to_numpy(), truth.groups)
 
@@ -55,7 +59,7 @@ def shuffle_and_validate(case: Case) -> Answer:
 
 def _select_before_splitting(case: Case) -> Answer:
     X, y, new = _all_numbers(case)
-    chosen = SelectKBest(k=20).fit(X, y).get_support()
+    chosen = SelectKBest(k=30).fit(X, y).get_support()
     return _validate(case, _logistic(), X[:, chosen], y, new[:, chosen])
 
 

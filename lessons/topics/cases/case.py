@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import accuracy_score
 
+from mlcourse.exercises.notes import inline
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Case:
@@ -28,8 +30,9 @@ class Case:
     def __repr__(self) -> str:
         return f"Case {self.number}. {self.brief}"
 
-    def _repr_markdown_(self) -> str:
-        return f"**Case {self.number}.** {self.brief}"
+    def _repr_html_(self) -> str:
+        paragraphs = inline(self.brief).replace("\n\n", "</p><p>")
+        return f"<p><strong>Case {self.number}.</strong> {paragraphs}</p>"
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import ipywidgets
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -11,7 +12,7 @@ from mlcourse import plots
 from mlcourse.widgets import Explorer, choice, slider
 
 from . import analyses, practice
-from .judging import TRAPS, Claim, reveal
+from .judging import TRAPS, Claim, Verdict, reveal
 from .making import KINDS, make_case
 
 LINES = len(KINDS)
@@ -22,15 +23,11 @@ OUTSIDE = INSIDE | {"marker": "x", "markeredgewidth": 2}
 
 
 class Claims:
-    """The student's latest claims, and two analysts' on a case of each kind, made on demand."""
+    """Two analysts' claims on a case of each kind, made on demand."""
 
     def __init__(self, seed: int) -> None:
         self.seed = FIRST_SEED + seed
         self._done: dict[tuple[str, str], Claim] = {}
-        self.fetch_own()
-
-    def fetch_own(self) -> None:
-        self.own = dict(list(practice.FIRST_VERDICTS.items())[-LINES:])
 
     def of(self, analyst: str, kind: str) -> Claim:
         if (analyst, kind) not in self._done:
@@ -53,19 +50,22 @@ def _draw_claims(ax: Axes, claims: Sequence[Claim]) -> str:
     return f"{np.sum([claim.came_true for claim in claims])} of {len(claims)} came true"
 
 
-def _draw_own(ax: Axes, claims: Claims) -> str:
-    if not claims.own:
+def _draw_own(ax: Axes, own: dict[int, Verdict]) -> str:
+    if not own:
         words = "Hand in a case, and\npress Fetch my claims."
         ax.text(0.5, 0.5, words, ha="center", color=plots.GREY, transform=ax.transAxes)
         return "You have made no claim yet."
-    for line, number in enumerate(claims.own):
+    for line, number in enumerate(own):
         ax.text(0.31, line, f"case {number}", va="center", fontsize="small")
-    tally = _draw_claims(ax, [verdict.claim for verdict in claims.own.values()])
-    passed = sum(verdict.passed for verdict in claims.own.values())
+    tally = _draw_claims(ax, [verdict.claim for verdict in own.values()])
+    passed = sum(verdict.passed for verdict in own.values())
     return f"Your claims: {tally}, and {passed} passed on both claim and model."
 
 
-def _claims_explorer(with_own: bool) -> Explorer:
+def _claims_explorer(own: dict[int, Verdict] | None) -> Explorer:
+    """With a second panel for the student's ``own`` verdicts, unless that is None."""
+    with_own = own is not None
+
     def layout(figure: Figure) -> list[Axes]:
         axes = list(figure.subplots(1, 2 if with_own else 1, squeeze=False)[0])
         _prepare(axes[0], "An analyst's claims", [TRAPS[kind].name for kind in KINDS])
@@ -79,7 +79,7 @@ def _claims_explorer(with_own: bool) -> Explorer:
         shown = [claims.of(analyst, kind) for kind in KINDS[:cases]]
         caption = f"The {analyst} analyst's claims: {_draw_claims(axes[0], shown)}. "
         caption += f"On the last case, the analyst {shown[-1]}."
-        return f"{caption}\n{_draw_own(axes[1], claims)}" if with_own else caption
+        return caption if own is None else f"{caption}\n{_draw_own(axes[1], own)}"
 
     return Explorer(
         layout,
@@ -90,12 +90,24 @@ def _claims_explorer(with_own: bool) -> Explorer:
         },
         alt="For each case, the claimed interval as a bar and the true score as a mark.",
         sample=Claims,
-        actions={"Fetch my claims": Claims.fetch_own} if with_own else None,
-        on_site=(lambda: _claims_explorer(with_own=False)) if with_own else None,
+        on_site=(lambda: _claims_explorer(own=None)) if with_own else None,
         size=(8, 3.8),
     )
 
 
 def claims_beside_truth() -> Explorer:
     """Claimed intervals beside the scores that came, for two analysts and for the student."""
-    return _claims_explorer(with_own=True)
+    own: dict[int, Verdict] = {}
+
+    def fetch() -> None:
+        own.clear()
+        own.update(list(practice.FIRST_VERDICTS.items())[-LINES:])
+
+    fetch()
+    explorer = _claims_explorer(own)
+    # One of `actions` would stop frames being drawn ahead, and each case takes six fits.
+    button = ipywidgets.Button(description="Fetch my claims", layout={"width": "auto"})
+    button.on_click(lambda _: explorer.update(fetch))
+    explorer.buttons = {button.description: button} | explorer.buttons
+    explorer.children = [*explorer.children, button]
+    return explorer

@@ -1,6 +1,6 @@
 """Judging an answer against the truth, and saying why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +43,7 @@ TRAPS = {
     "noise": Trap(
         "many noise features",
         "lesson 6",
-        "Only one of the measurements was of use. The rest drown a model that takes them all, "
+        "Only two of the measurements were of use. The rest drown a model that takes them all, "
         "and flatter one whose features were chosen before the split. Select inside a pipeline.",
     ),
     "candidates": Trap(
@@ -128,6 +128,11 @@ class Verdict:
     @property
     def passed(self) -> bool:
         return self.claim_passed and self.model_passed
+
+    @property
+    def sound_passed(self) -> bool:
+        """Whether the sound analysis would itself have passed this case."""
+        return replace(self, claim=self.sound, narrow_enough=True).passed
 
     @property
     def mistake(self) -> str:

@@ -11,7 +11,7 @@ from .stories import STORIES, Facts, Story, write_brief
 KINDS = ["subjects", "drift", "leak", "noise", "candidates", "rare", "sites", "repeats", "none"]
 DAYS, SITES, NEW_SITES, MOST_ROWS = 720, 10, 20, 1500
 # How far apart the classes' centres lie: far enough to learn, yet leaving each trap its bite.
-DISTANCES = {"subjects": (1.7, 2.1), "repeats": (1.7, 2.1), "noise": (1.2, 1.35)}
+DISTANCES = {"subjects": (1.7, 2.1), "repeats": (1.7, 2.1), "noise": (1.15, 1.3)}
 DISTANCES |= {"drift": (1.2, 1.7), "rare": (1.2, 1.5), "sites": (1.2, 1.7)}
 
 
@@ -47,14 +47,14 @@ class World:
         self.rng = rng
         # Each shape serves several kinds, so that it does not give the kind away.
         self.wide = kind in ("noise", "candidates") or (kind == "none" and self.toss())
-        self.few_units = self.wide or kind in ("subjects", "repeats", "rare")
-        rows = rng.integers(100, 126) if self.wide else rng.integers(1000, MOST_ROWS)
-        width = rng.integers(400, 500) if self.wide else rng.integers(56, 73)
+        self.few_units = self.wide or kind in ("subjects", "repeats", "rare", "sites")
+        rows = rng.integers(200, 226) if self.wide else rng.integers(1000, MOST_ROWS)
+        width = rng.integers(400, 500) if self.wide else rng.integers(84, 97)
         self.miss_cost = int(rng.integers(10, 14)) if kind == "rare" else 1
 
         # The classes' centres differ in a few columns, and the others are noise.
         self.order = rng.permutation(width)
-        useful = self.order[: 1 if self.wide else 5]
+        useful = self.order[: 2 if self.wide else 5]
         self.shift = np.zeros(width)
         self.shift[useful] = rng.choice([-1, 1], len(useful)) / np.sqrt(len(useful))
         self.shift *= rng.uniform(*DISTANCES.get(kind, (1.0, 3.0)))
@@ -76,7 +76,7 @@ class World:
 
     def repeat(self) -> np.ndarray:
         """For each row, which of a smaller number of originals it stands for."""
-        return self.rng.integers(self.rng.integers(160, 181), size=len(self.days))
+        return self.rng.integers(self.rng.integers(250, 271), size=len(self.days))
 
 
 def _repeat_subjects(world: World) -> None:
@@ -141,11 +141,14 @@ TRAPS = {
 
 
 def make_case(kind: str, seed: int, number: int = 1) -> tuple[Case, Truth]:
-    """A case and its truth. The same kind and seed, which may be any size, give the same again."""
+    """A case and its truth. The same kind and seed, which may be any size, give the same again.
+
+    The stories take turns by ``number``, so that neighbouring cases never share one.
+    """
     if kind not in KINDS:
         raise ValueError(f"There is no kind {kind!r}. Choose from {KINDS}.")
     rng = np.random.default_rng([seed, KINDS.index(kind)])
-    story, world = STORIES[rng.integers(len(STORIES))], World(rng, kind)
+    story, world = STORIES[number % len(STORIES)], World(rng, kind)
     if kind in TRAPS:
         TRAPS[kind](world)
     elif kind == "none" and world.wide:
@@ -181,9 +184,8 @@ def _choose_facts(world: World, kind: str, start: pd.Timestamp) -> Facts:
     revised_on = None
     if kind == "drift" or world.toss():
         revised_on = f"{start + pd.Timedelta(days=world.revised):%Y-%m-%d}"
-    # Few independent rows need a wide interval, but too wide a one would hide a trap.
-    narrowest = 23 if world.few_units else 14
-    hundredths = rng.integers(narrowest, {"drift": 20, "noise": 26}.get(kind, 28))
+    # With few independent units, an honest estimate misses the score by about 0.04 either way.
+    hundredths = 18 if world.few_units else rng.integers(12, 19)
     return Facts(
         rows=len(world.old.y),
         new_rows=len(world.new.y),

@@ -16,9 +16,9 @@ from .practice import form_note
 
 ANSWER_TYPE = "application/vnd.mlcourse.answer+json"
 INTRODUCTION = """\
-# Homework: {count} cases
+# Homework: {title}
 
-These cases were made for `{student}` alone, so nobody else's answers fit them. Each may hold one \
+This homework was made for `{student}` alone, so nobody else's answers fit it. A case may hold one \
 trap, or none. Keep this notebook in the same folder as its tables.
 
 For each case, hand in a 0 or a 1 for every row of `case.new`, and an interval `(low, high)` for \
@@ -60,8 +60,9 @@ def fingerprint(case: Case) -> str:
 def make_notebook(student: str, cases: list[Case]) -> nbformat.NotebookNode:
     markdown, code = nbformat.v4.new_markdown_cell, nbformat.v4.new_code_cell
     name = " ".join(student.replace("`", "'").split())  # so that it stays inside its backticks
+    title = "1 case" if len(cases) == 1 else f"{len(cases)} cases"
     cells = [
-        markdown(INTRODUCTION.format(count=len(cases), student=name), id="introduction"),
+        markdown(INTRODUCTION.format(title=title, student=name), id="introduction"),
         code(IMPORTS, id="imports"),
     ]
     for case in cases:
