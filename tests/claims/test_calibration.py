@@ -45,7 +45,10 @@ def test_naive_bayes_ranks_as_well_and_breaks_its_promise():
 def test_the_worked_examples():
     LESSON.says("multiplies: {} to 1, or {}.", 3**5, expit(5 * logit(0.75)))
     off = exercises.EXERCISES["standard_errors_off"].solution
-    LESSON.says("that signed figure, {},", off(np.repeat([1, 0], [7, 3]), np.full(10, 0.9)))
+    LESSON.says("which here is {}.", off(np.repeat([1, 0], [7, 3]), np.full(10, 0.9)))
+    X, y = WORLD.sample(5000, seed=2)
+    p = LogisticRegression().fit(*WORLD.sample(500, seed=1)).predict_proba(X)[:, 1]
+    LESSON.says("logistic regression, at {}, is", off(y[p > 0.9], p[p > 0.9]))
 
 
 def test_the_explorers_scores_are_scikit_learns_and_notice_what_the_text_says():

@@ -22,12 +22,13 @@ def weighted_studies(move):
     """The medians of the plain, weighted and true MSE, and of the effective rows."""
     runs = []
     for seed in range(0, 600, 3):
-        line = LinearRegression().fit(*worlds.wave(500, seed=seed))
+        X_train, y_train = worlds.wave(500, seed=seed)
+        line = np.poly1d(np.polyfit(X_train[:, 0], y_train, 1))
         (X, y), (X_new, y_new) = worlds.wave(500, seed=seed + 1), worlds.wave(500, move, seed + 2)
         teller = LogisticRegression().fit(np.vstack([X, X_new]), np.repeat([0, 1], 500))
-        losses = (y - line.predict(X)) ** 2
+        losses = (y - line(X[:, 0])) ** 2
         weighted, rows = reweighted_error(losses, teller.predict_proba(X)[:, 1])
-        runs.append([losses.mean(), weighted, np.mean((y_new - line.predict(X_new)) ** 2), rows])
+        runs.append([losses.mean(), weighted, np.mean((y_new - line(X_new[:, 0])) ** 2), rows])
     return np.median(runs, axis=0)
 
 
@@ -38,6 +39,16 @@ def test_weights_follow_a_small_move_and_fall_short_of_a_large_one():
     assert true > 5 * plain
     assert weighted / true < LESSON.figure("report under {} of the true error")
     assert rows < LESSON.figure("fewer than {} of the 500 rows")
+
+
+def test_the_first_exercise_on_the_lessons_own_rows():
+    line = LinearRegression().fit(*worlds.wave(500, seed=0))
+    (X, y), (X_next, _) = worlds.wave(500, seed=1), worlds.wave(500, centre=2, seed=2)
+    both, is_new = np.vstack([X, X_next]), np.repeat([0, 1], 500)
+    teller = make_pipeline(StandardScaler(), LogisticRegression())
+    p_new = cross_val_predict(teller, both, is_new, cv=FOLDS, method="predict_proba")[:500, 1]
+    found = reweighted_error((y - line.predict(X)) ** 2, p_new)
+    LESSON.says("you get {}, which is near the truth by luck: it rests on {} effective", *found)
 
 
 def test_the_worked_examples_of_weights_and_odds():

@@ -76,7 +76,7 @@ def test_a_kernel_finds_the_ring_if_cost_and_gamma_suit_each_other():
 
 def test_penguins_need_scaling_but_show_no_clear_need_for_a_curve():
     birds = data.load_penguins()[0].dropna()
-    X, y = birds.filter(regex="_mm|_g"), birds["sex"]
+    X, y = birds.filter(regex="_mm|_g").to_numpy(), (birds["sex"] == "female").to_numpy()
     scaled = make_pipeline(StandardScaler(), SVC())
     settings = {"svc__C": [0.1, 10, 1000], "svc__gamma": [0.001, 0.1, 10]}
     rivals = {
@@ -92,7 +92,7 @@ def test_penguins_need_scaling_but_show_no_clear_need_for_a_curve():
 
 def test_the_winning_gamma_gives_an_all_but_straight_boundary():
     birds = data.load_penguins()[0].dropna()
-    winner = LESSON.figure("At {}, each bump is far wider")
+    winner = LESSON.figure("gamma of {}, each bump is far wider")
 
     def straightness(gamma, seed):
         rows = birds.sample(249, random_state=seed)
@@ -106,7 +106,7 @@ def test_the_winning_gamma_gives_an_all_but_straight_boundary():
 def test_the_cost_matters_only_once_a_row_pays():
     explorer = widgets.svm_street()
     first = explorer.caption
-    explorer.controls["C"].value = LESSON.figure("Nothing changes down to {}:")
+    explorer.controls["C"].value = LESSON.figure("Down to {}, a wider street")
     assert explorer.caption == first and "No row pays" in first
     explorer.controls["C"].value = LESSON.figure("At {} it is.")
     assert "Some rows pay" in explorer.caption and explorer.caption[:11] != first[:11]

@@ -50,7 +50,7 @@ def estimates(results, metric="accuracy"):
 
 
 def floor_of_band(results):
-    best = results.rank("accuracy").iloc[0]
+    best = results.rank("kappa").iloc[0]
     return best["estimate"] - best["se"]
 
 
@@ -62,7 +62,7 @@ def coefficients(seed, alpha, l1_ratio):
 
 @pytest.fixture(scope="module")
 def searches():
-    return [run(CANDIDATES, seed, ["accuracy", "brier"]) for seed in range(16)]
+    return [run(CANDIDATES, seed, ["accuracy", "kappa", "brier"]) for seed in range(16)]
 
 
 def test_noise_about_triples_the_default_error():
@@ -109,26 +109,28 @@ def test_the_search_on_all_the_flowers_matches_glmnet():
 
 
 def test_the_best_score_is_steady(searches):
-    best, se = np.transpose([r.rank("accuracy").iloc[0][["estimate", "se"]] for r in searches])
+    best, se = np.transpose([r.rank("kappa").iloc[0][["estimate", "se"]] for r in searches])
     LESSON.says("the score averages {}, give or take {}", best.mean(), best.std(), noise=0.002)
     LESSON.says("Its standard error, about {}", se.mean())
 
 
 def test_the_bootstraps_standard_error_is_as_the_lesson_defines_it(searches):
     results = searches[0]
-    scores = results.scores.groupby("workflow").get_group(results.best("accuracy"))["accuracy"]
+    scores = results.scores.groupby("workflow").get_group(results.best("kappa"))["kappa"]
     out_of_bag = np.mean([len(test) for _, test in results.splits])
     corrected = scores.std() * np.sqrt(1 / 25 + out_of_bag / 76)
-    assert results.rank("accuracy")["se"].iloc[0] == pytest.approx(corrected)
+    assert results.rank("kappa")["se"].iloc[0] == pytest.approx(corrected)
 
 
 def test_the_best_point_wanders_over_a_plateau(searches):
-    wins = Counter(results.best("accuracy") for results in searches)
+    wins = Counter(results.best("kappa") for results in searches)
     LESSON.says("much more than a {} of the", max(wins.values()) / len(searches), noise=0.05)
     for results in searches:
-        gaps = results.compare("accuracy", results.best("accuracy")).nlargest(3, "difference")
+        gaps = results.compare("kappa", results.best("kappa")).nlargest(3, "difference")
         assert (gaps["high"] > 0).all()
-    steady = [estimates(r)["alpha=0.1, l1_ratio=0.75"] >= floor_of_band(r) for r in searches]
+    steady = [
+        estimates(r, "kappa")["alpha=0.1, l1_ratio=0.75"] >= floor_of_band(r) for r in searches
+    ]
     assert np.mean(steady) > 0.9
 
 
@@ -142,12 +144,13 @@ def test_another_seeds_winner_falls_short_by_less_than_one_flower(searches):
 
 
 def test_two_meanings_of_simple_give_two_answers(searches):
-    band = estimates(searches[0])[lambda scores: scores >= floor_of_band(searches[0])]
+    band = estimates(searches[0], "kappa")[lambda scores: scores >= floor_of_band(searches[0])]
     LESSON.says("{} of the 30 candidates are here", len(band))
     settings = {"net__alpha": STRENGTHS, "net__l1_ratio": [0.1, 0.25, 0.5, 0.75, 1]}
     rule = {"within_se": 1, "simpler": {"net__alpha": "higher"}}
-    strongest = Tuned(NET, settings, cv=Bootstrap(25, 0), metric="accuracy", **rule)
-    assert strongest.fit(*unlocked(0)).best_name_ == band.index[-1]
+    strongest = Tuned(NET, settings, cv=Bootstrap(25, 0), metric="kappa", **rule)
+    assert strongest.fit(*unlocked(0)).best_name_ in band.index
+    LESSON.says("the row with `alpha={}`, which", strongest.best_params_["net__alpha"])
     kept = np.count_nonzero(strongest.best_estimator_["net"].coef_)
     LESSON.says("keeps {} features and not {}", kept, np.count_nonzero(coefficients(0, 0.1, 1)))
 
@@ -199,8 +202,8 @@ def test_eight_random_draws_usually_reach_the_band(searches):
     reached = []
     for seed in range(8):
         draws = ParameterSampler(ranges, 8, random_state=seed)
-        found = run({str(i): with_params(NET, draw) for i, draw in enumerate(draws)}, seed)
-        reached.append(estimates(found).max() >= floor_of_band(searches[seed]))
+        found = run({str(i): with_params(NET, draw) for i, draw in enumerate(draws)}, seed, "kappa")
+        reached.append(estimates(found, "kappa").max() >= floor_of_band(searches[seed]))
     assert np.mean(reached) >= 0.75
     LESSON.says("$1 - 0.9^{30}$, or {}", 1 - 0.9**30)
 

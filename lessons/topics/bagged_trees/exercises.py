@@ -96,7 +96,7 @@ def _sample_variance(curves: Array, signal: Array) -> tuple[float, float]:
 def _depths() -> list[tuple[Any, ...]]:
     world = simulate.Outliers()
     noise = simulate.TwoClouds(separation=0)  # close votes, which one more tree would tip
-    return [(*world.sample(100, 1), [1, 3, None]), (*noise.sample(300, 2), [4, 2])]
+    return [(*noise.sample(300, 2), [4, 2]), (*world.sample(100, 1), [None])]
 
 
 def _bag(depth: int | None, X: Array, y: Array) -> Any:

@@ -1,5 +1,6 @@
 """The exercises and quiz of the lesson on the bootstrap."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -164,20 +165,26 @@ WORLDS = {
 }
 
 
-def _tables() -> list[tuple[Any, ...]]:
-    models = [LinearDiscriminantAnalysis(), KNeighborsClassifier(1), KNeighborsClassifier(1)]
-    return [(model, *WORLDS[n].sample(n)) for model, n in zip(models, WORLDS)]
+def _table(n: int) -> tuple[Any, Array, Array]:
+    model = LinearDiscriminantAnalysis() if WORLDS[n].separation else KNeighborsClassifier(1)
+    return model, *WORLDS[n].sample(n)
+
+
+@cache
+def _true_error(n: int) -> float:
+    model, X, y = _table(n)
+    return WORLDS[n].true_error(model.fit(X, y), n=4000)
 
 
 def _against_the_truth(estimate: Any, model: Any, X: Array, y: Array) -> dict[str, str]:
-    miss = float(estimate) - WORLDS[len(y)].true_error(model.fit(X, y), n=4000)
+    miss = float(estimate) - _true_error(len(y))
     if abs(miss) < 0.08:
         return {"the estimate": "near the true error"}
     return {"the estimate": "too low" if miss < 0 else "too high"}
 
 
 @exercise(
-    cases=_tables,
+    cases=lambda: [_table(n) for n in WORLDS],
     observe=_against_the_truth,
     hints=[
         "Try it with `neighbour` on `noise.sample(400)`, where the true error is 0.5.",
@@ -189,7 +196,7 @@ def _against_the_truth(estimate: Any, model: Any, X: Array, y: Array) -> dict[st
 )
 def bootstrap_error(model: Any, X: Array, y: Array) -> float:
     errors = []
-    for train, test in Bootstrap(20).split(X):
+    for train, test in Bootstrap(10).split(X):
         model.fit(X[train], y[train])
         errors.append(model.predict(X[test]) != y[test])
     return np.mean(np.concatenate(errors))

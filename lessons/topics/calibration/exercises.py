@@ -72,8 +72,9 @@ def _place(chance: float, loss: Loss, reports: Array) -> int:
         "The promised count is the sum of the probabilities. Variances of independent rows add up.",
         "Divide `observed.sum() - probability.sum()` by the root of `np.sum(probability * (1 - probability))`.",
     ],
-    reasoning="Beyond about two either way, luck is a poor excuse. A value near zero clears only "
-    "the total: too many positives in one bin can cancel too few in another.",
+    reasoning="Beyond about two either way, luck is a poor excuse. Even our logistic regression, "
+    "at 2.5, is a shade too timid. A value near zero clears only the total: "
+    "too many positives in one bin can cancel too few in another.",
 )
 def standard_errors_off(observed: Array, probability: Array) -> float:
     variance = np.sum(probability * (1 - probability))

@@ -39,17 +39,20 @@ def rival_scores(
 
 def centroid_scores(X: np.ndarray, y: np.ndarray, tests: np.ndarray) -> np.ndarray:
     """Accuracy by study and split, for stacks of X and y. ``tests`` has each split's test rows."""
-    trains = np.ones((len(tests), y.shape[1]))
-    np.put_along_axis(trains, tests, 0, axis=1)
+    trains = np.ones((y.shape[1], len(tests)))  # by row and split
+    np.put_along_axis(trains, tests.T, 0, axis=0)
     scores = np.empty((len(y), len(tests)))
     for start in range(0, len(y), BATCH):
         batch = slice(start, start + BATCH)
-        rows, classes = X[batch], y[batch]
-        members = [(classes == label)[..., None].astype(float) for label in (0, 1)]
-        centre0, centre1 = (trains @ (rows * own) / (trains @ own) for own in members)
+        # By feature, study and row, since NumPy is slow to add along a short last axis.
+        features, classes = X[batch].transpose(2, 0, 1).copy(), y[batch]
+        members = [(classes == label).astype(float) for label in (0, 1)]
+        centre0, centre1 = ((features * own) @ trains / (own @ trains) for own in members)
         # The boundary lies halfway between the centres, square to the segment that joins them.
         slopes = centre1 - centre0
-        halfway = (slopes * (centre0 + centre1)).sum(axis=2, keepdims=True) / 2
-        along = np.take_along_axis(slopes @ rows.swapaxes(1, 2), tests[None], axis=2)
-        scores[batch] = ((along > halfway) == classes[:, tests]).mean(axis=2)
+        halfway = (slopes * (centre0 + centre1)).sum(axis=0) / 2
+        # f is the feature, s the study, t the test row and j the split.
+        along = np.einsum("fsj,fstj->stj", slopes, features.take(tests.T, axis=2))
+        right = (along > halfway[:, None]) == classes.take(tests.T, axis=1)
+        scores[batch] = right.mean(axis=1)
     return scores

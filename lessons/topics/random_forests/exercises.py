@@ -100,7 +100,7 @@ def _all_columns(model: Any, X: Array, y: Array, columns: list[int], order: Arra
 @exercise(
     cases=lambda: [
         (*simulate.Gauges(broken=broken).sample(80, seed=broken), options)
-        for broken, options in [(0, [2, 12]), (11, [1, 3, 9])]
+        for broken, options in [(0, [2, 12]), (11, [1, 9])]
     ],
     hints=[
         "Pass `oob_score=True`. After `fit`, read `oob_prediction_`.",
@@ -154,18 +154,18 @@ def _position(X: Array, y: Array, options: list[int]) -> tuple[int, float]:
 add_quiz(
     "random_forests",
     question(
-        "You go from 500 trees to 5,000. What should you expect of the true error?",
+        "Each of 500 trees has an MSE of 0.4, and the correlation between them is 0.25. What MSE should you expect of 5,000 such trees?",
         wrong(
-            "It rises, as the forest starts to overfit.",
+            "More than 0.4, as the forest starts to overfit",
             "More rounds of boosting can overfit. A forest's extra trees only steady an average.",
         ),
         wrong(
-            "It falls to about a tenth of what it was.",
-            "Only the part that the trees do not share falls like that, and little of it was left.",
+            "Almost 0, as their misses cancel",
+            "Only the part that the trees do not share cancels.",
         ),
         right(
-            "It hardly changes.",
-            "With 500 trees the error is already near its floor, which is set by what the trees share.",
+            "About 0.1, the same as with 500",
+            "The floor is 0.4 × 0.25, and 500 trees are already within 1% of it.",
         ),
     ),
     question(

@@ -25,7 +25,8 @@ Array = np.ndarray
         "divided by the sum of their squares.",
     ],
     reasoning="Multiplying every weight by one number changes neither answer. That is why it does "
-    "not matter whether the alarm saw as many new rows as old ones.",
+    "not matter whether the alarm saw as many new rows as old ones. On `line` you get 1.35, "
+    "which is near the truth by luck: it rests on 13 effective rows.",
 )
 def reweighted_error(losses: Array, p_new: Array) -> tuple[float, float]:
     weights = p_new / (1 - p_new)

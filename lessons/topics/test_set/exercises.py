@@ -181,6 +181,7 @@ def _beside_the_truth(report: Any, studies: Array) -> dict[str, Any]:
     cases=lambda: [(worlds.studies(*shape)[0],) for shape in [(400, 60, 30), (500, 40, 20)]],
     observe=_beside_the_truth,
     hints=[
+        "Try it on `np.random.default_rng(0).random((400, 60, 30)) < 0.7`, where every model's true accuracy is 0.7.",
         "Which rows decide who wins? Which rows give the figure that is reported?",
         "The final round is a contest too, with ten entrants and a lucky winner.",
         "Let the first half name one winner. The second half then has nothing to decide.",

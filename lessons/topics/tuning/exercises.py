@@ -1,5 +1,6 @@
 """The exercises and quiz of the lesson on tuning."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -177,10 +178,14 @@ TABLES = {
 }
 
 
+@cache
+def _best_error(world: Slopes) -> float:
+    return world.true_error(Ridge(alpha=1 / world.slope**2).fit(*world.sample(100)), n=2000)
+
+
 def _beside_the_best_ridge(model: Any, X: Array, y: Array) -> dict[str, str]:
     world = TABLES[X.shape[1]]
-    best = Ridge(alpha=1 / world.slope**2).fit(X, y)
-    ratio = world.true_error(model, n=2000) / world.true_error(best, n=2000)
+    ratio = world.true_error(model, n=2000) / _best_error(world)
     verdict = "close" if ratio <= 1.25 else "far higher"
     return {"the model's true error, beside that of the best strength,": verdict}
 
