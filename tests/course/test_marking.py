@@ -142,11 +142,37 @@ def test_names_as_platforms_write_them(tmp_path, name):
         "é 007\nb 008",
         "\ufeffName;ID\r\né;007\r\n\r\nb;008;",
         'Class A\nStudent name,id\n"é",007\nb\t008',
+        "Kurs 101;\n;\nNachname;Matrikelnummer\né;007\nb;008\nTotal;2",
+        'Students;\nName;"Student\nID"\n---;---\né;007\nb;008',
+        "Student,ID\n    Points Possible,\né,007\nb,008",
     ],
 )
 def test_class_lists_as_people_save_them(tmp_path, text):
     (tmp_path / "class.csv").write_bytes(text.encode())
     assert whole_class.read_class(tmp_path / "class.csv") == ["é 007", "b 008"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["a,1,Student", "b,2,Student"],
+        ["a,Student", "b,Student"],
+        ["a,b,1", "Last,c,2", "d,e,3"],
+        ["a,b,", "c,d,2", "e,f,3"],
+        ["a,b,1", "c,d,guest", "e,f,3"],
+        ["a,1", "c,d,guest", "e,3"],
+    ],
+)
+def test_no_student_is_taken_for_a_header(tmp_path, lines):
+    (tmp_path / "class.csv").write_text("\n".join(lines))
+    students = [line.replace(",", " ").strip() for line in lines]
+    assert whole_class.read_class(tmp_path / "class.csv") == students
+
+
+def test_an_unclosed_quotation_mark_does_not_swallow_students(tmp_path):
+    (tmp_path / "class.csv").write_text('a,1\n"b,2\nc,3')
+    with pytest.raises(CourseError, match="quotation mark"):
+        whole_class.read_class(tmp_path / "class.csv")
 
 
 def test_a_class_list_can_be_a_workbook_but_its_encoding_is_never_guessed(tmp_path):
