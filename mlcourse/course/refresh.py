@@ -71,6 +71,10 @@ def _keep_old_pictures(old: Any, new: Any) -> None:
             after.data["image/png"] = pictures[0]
 
 
+def _results(cell: NotebookNode) -> list[dict[str, Any]]:
+    return [{**output, "execution_count": None} for output in cell.get("outputs", [])]
+
+
 def _rerun(path: Path) -> tuple[NotebookNode, list[str]] | CourseError:
     """The lesson run afresh and the parts that came out differently, or else why it failed."""
     try:
@@ -81,10 +85,10 @@ def _rerun(path: Path) -> tuple[NotebookNode, list[str]] | CourseError:
     changes = []
     for number, (old, new) in enumerate(zip(stored.cells, fresh.cells), start=1):
         _keep_old_pictures(old, new)
-        if old != new:
+        if _results(old) != _results(new):
             changes.append(f"cell {number}: {new.source.partition(chr(10))[0][:70]}")
-    if not changes and fresh.metadata != stored.metadata:
-        changes.append("the notebook's metadata")
+    if not changes and fresh != stored:
+        changes.append("no results, only run counts or metadata")
     return fresh, changes
 
 

@@ -39,6 +39,21 @@ def test_refresh_is_stable_and_its_check_sees_a_moved_point(clone, write_noteboo
     assert path.read_bytes() == stored
 
 
+def test_refresh_lists_only_changed_results_after_a_save_in_jupyter(clone, write_notebook, capsys):
+    path = write_notebook(clone / "lessons" / "01_a.ipynb", "1 + 1", "2 + 2")
+    assert cli.main(["refresh", "1"]) == 0
+    for source, listed in [("2 + 2", ["no results"]), ("2 + 3", ["cell 2"])]:
+        notebook, _ = nbformat.read(path, 4), capsys.readouterr()
+        for cell in notebook.cells:
+            cell.execution_count = cell.outputs[0].execution_count = 9
+            cell.metadata.trusted = True
+        notebook.cells[1].source = source
+        path.write_text(nbformat.writes(notebook))
+        assert cli.main(["refresh", "1"]) == 0
+        assert re.findall(r"no results|cell \d", capsys.readouterr().out) == listed
+        assert [cell.execution_count for cell in nbformat.read(path, 4).cells] == [1, 2]
+
+
 def test_lessons_are_refreshed_in_order_and_one_that_fails_or_is_saved_is_left_alone(
     clone, write_notebook, capsys
 ):
