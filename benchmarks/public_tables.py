@@ -93,7 +93,7 @@ def study(path: Path, design: dict[str, Any]) -> tuple[str, str]:
     if late := [name for name in design.get("late", []) if name in done["audit"].rows.X]:
         right = run(path, design, merged(done["given"], {"drop": late}), [])["final"]
         agrees = (final.gain_low > 0) == (right.gain_low > 0)
-        agrees &= final.low <= right.score <= final.high
+        agrees &= not (right.score < final.low or right.score > final.high)  # the ends may be NaN
         grade = "late column, same verdict" if agrees else "misleading"
         return grade, f"{account}\nWithout {late}: {right.sentence}"
     return "sound", account
@@ -113,7 +113,8 @@ def main(packages: str, *only: str) -> None:
                     grade, account = "stopped", str(error)
             grades[grade] += 1
             print(f"## {name}: {grade}\n{account}", flush=True)
-        print(f"{part}: {dict(grades)}")
+        if grades:
+            print(f"{part}: {dict(grades)}")
 
 
 if __name__ == "__main__":
