@@ -13,6 +13,10 @@ from mlcourse.evaluation.inputs import check_aligned, column, shared_classes
 MAX_CLASSES = 1000
 
 
+def _p_in_words(p: float) -> str:
+    return "below 0.0001" if p < 0.0001 else f"{p:.2g}"
+
+
 @dataclass(frozen=True, eq=False)
 class ConfusionReport:
     """``table`` has a row per predicted class and a column per observed class.
@@ -37,9 +41,9 @@ class ConfusionReport:
             "accuracy": f"{self.accuracy:.3f}",
             "95% interval": "{:.3f} to {:.3f}".format(*self.accuracy_ci),
             "no-information rate": f"{self.no_information_rate:.3f}",
-            "p (accuracy beats that rate)": f"{self.p_value:.2g}",
+            "p (accuracy beats that rate)": _p_in_words(self.p_value),
             "kappa": f"{self.kappa:.3f}",
-            "p (errors lean one way)": f"{self.mcnemar_p:.2g}",
+            "p (errors lean one way)": _p_in_words(self.mcnemar_p),
         }
         shown = self.by_class if self.positive is None else self.by_class.loc[[self.positive]]
         by_class = shown.rename_axis("positive class").T.map("{:.3f}".format)

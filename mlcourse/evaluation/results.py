@@ -13,6 +13,12 @@ from mlcourse.evaluation.scoring import Outcome
 from mlcourse.resampling import Split
 
 
+def as_loss(scores: pd.Series, metric: Metric) -> pd.Series:
+    """The scores with lower meaning better, and equal where only rounding error parts them."""
+    sign = -1 if metric.greater_is_better else 1
+    return scores.map(lambda score: float(f"{sign * score:.12g}"))
+
+
 class Results:
     """The scores of several workflows on the same splits.
 
@@ -152,12 +158,10 @@ class Results:
                 f"{chosen.name} is undefined for every workflow, so none is best. "
                 "Use another metric, or score the pooled predictions."
             )
-        loss = -table["estimate"] if chosen.greater_is_better else table["estimate"]
+        loss = as_loss(table["estimate"], chosen)
         failed = table.index.isin(self.errors["workflow"])
-        # Rounded, so that a tie goes to the workflow listed first, whatever the last bits say.
-        order = np.lexsort(
-            [[float(f"{v:.12g}") for v in loss], table["invalid"], failed, loss.isna()]
-        )
+        # A tie goes to the workflow listed first.
+        order = np.lexsort([loss, table["invalid"], failed, loss.isna()])
         return table.iloc[order[:top]]
 
     def best(self, metric: str | Metric) -> str:

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from mlcourse import resampling
 from mlcourse.evaluation import inputs
 from mlcourse.evaluation.metrics import Metric, look_up
+from mlcourse.evaluation.results import as_loss
 from mlcourse.evaluation.run import evaluate
 from mlcourse.evaluation.workflows import combinations, global_seed, name_of, seeded, with_params
 from mlcourse.resampling import nested
@@ -156,8 +157,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
 
     def _choose(self, points: dict[str, dict[str, Any]], order: list[str], metric: Metric) -> str:
         ranking = self.results_.rank(metric)
-        loss = ranking["estimate"] * (-1 if metric.greater_is_better else 1)
-        loss = loss.map(lambda value: float(f"{value:.12g}"))  # equal but for rounding is equal
+        loss = as_loss(ranking["estimate"], metric)
         rivals = loss[ranking["invalid"] == ranking["invalid"].iloc[0]]
         tied = rivals.index[rivals == loss.iloc[0]]
         if not self.within_se:

@@ -125,3 +125,9 @@ def test_no_information_loss_is_the_mean_over_all_pairs(rows):
     gaps = observed[:, None] - predicted
     for name, losses in {"mse": gaps**2, "mae": abs(gaps), "error": gaps != 0}.items():
         assert bootstrap.no_information_loss(name, observed, predicted) == close(losses.mean())
+
+
+def test_a_tiny_p_value_is_shown_without_an_exponent():
+    report = confusion_report(observed=[0, 1] * 12, predicted=[0, 1] * 12)
+    assert report.p_value == pytest.approx(0.5**24)
+    assert "below 0.0001" in repr(report) and "e-08" not in repr(report)
