@@ -213,6 +213,15 @@ def test_the_explorer_fetches_the_students_claims(record):
     assert explorer.screen.setup["ahead"]
 
 
+def test_the_tally_counts_claims_that_have_left_the_picture(record):
+    case = practice.open_case(0)
+    practice.hand_in(case, case.new.index * 0, (0.4, 0.6))
+    record.update(dict.fromkeys(range(1, 10), record[0]))
+    record[0] = replace(record[0], claim=replace(record[0].claim, score=0.9))
+    caption = widgets.claims_beside_truth().caption
+    assert "Your claims: 9 of 10 came true" in caption and "The latest 9 are shown" in caption
+
+
 def test_sound_repairs_pass_and_half_repairs_fail():
     known = ["price", "weight"]
 
@@ -231,5 +240,6 @@ def test_sound_repairs_pass_and_half_repairs_fail():
         return grouped(model, table, [*known, "refund"])
 
     answers = [grouped, holdout, copies_kept, refund_kept, lambda model, table: 0.7]
-    passed = [exercises.check("forecast_returns", answer).passed for answer in answers]
-    assert passed == [True, True, False, False, False]
+    notes = [exercises.check("forecast_returns", answer) for answer in answers]
+    assert [note.passed for note in notes] == [True, True, False, False, False]
+    assert "`refund` was" in notes[2].message and "copies was" in notes[3].message

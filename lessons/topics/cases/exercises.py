@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -87,14 +88,24 @@ def _shop(rng: np.random.Generator, orders: int, distance: float) -> pd.DataFram
 
 
 def _shops() -> list[tuple[Any, pd.DataFrame]]:
-    """Each order is listed six times, under different numbers."""
+    """Each order is listed six times, under different numbers.
+
+    The second shop pays no refunds, and the last model gains nothing from copies. Each of the two
+    shows one flaw alone, so that half a repair can be told from none.
+    """
     cases = []
-    models = [KNeighborsClassifier(1), KNeighborsClassifier(3), DummyClassifier()]
-    for seed, (model, distance) in enumerate(zip(models, [1.0, 2.2, 2.2])):
+    shops = [
+        (KNeighborsClassifier(1), 1.0, True),
+        (KNeighborsClassifier(3), 2.2, False),
+        (DummyClassifier(), 2.2, True),
+        (LogisticRegression(), 1.0, True),
+    ]
+    for seed, (model, distance, pays_refunds) in enumerate(shops):
         rng = np.random.default_rng(seed)
         table = pd.concat([_shop(rng, 700, distance)] * 6).sample(frac=1, random_state=seed)
         table = table.reset_index(drop=True)
         table.insert(0, "line", [f"L{number}" for number in table.index])
+        table["refund"] *= pays_refunds
         table.attrs["distance"] = distance
         cases.append((model, table))
     return cases
@@ -132,6 +143,23 @@ def forecast_returns(model: Any, table: pd.DataFrame) -> float:
 @forecast_returns.handed("The forecast is far above the accuracy on new orders.")
 def _as_handed(model: Any, table: pd.DataFrame) -> float:
     return _shuffled_score(model, table, ["price", "weight", "refund"])
+
+
+@forecast_returns.mistake(
+    "Dropping `refund` was right, but some forecasts are still too high. Is every test row new "
+    "to the model?"
+)
+def _copies_kept(model: Any, table: pd.DataFrame) -> float:
+    return _shuffled_score(model, table, ["price", "weight"])
+
+
+@forecast_returns.mistake(
+    "Dealing with the copies was right, but some forecasts are still too high. When is each "
+    "column filled in?"
+)
+def _refund_kept(model: Any, table: pd.DataFrame) -> float:
+    orders = table.drop_duplicates(["price", "weight"])
+    return _shuffled_score(model, orders, ["price", "weight", "refund"])
 
 
 add_quiz(

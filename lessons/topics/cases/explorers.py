@@ -43,10 +43,13 @@ def _prepare(ax: Axes, title: str, labels: Sequence[str]) -> None:
     ax.set_yticks(range(len(labels)), labels)
 
 
-def _draw_claims(ax: Axes, claims: Sequence[Claim]) -> str:
+def _draw_claims(ax: Axes, claims: Sequence[Claim]) -> None:
     for line, claim in enumerate(claims):
         ax.plot([claim.low, claim.high], [line, line], **INTERVAL)
         ax.plot([claim.score], [line], **(INSIDE if claim.came_true else OUTSIDE))
+
+
+def _tally(claims: Sequence[Claim]) -> str:
     return f"{np.sum([claim.came_true for claim in claims])} of {len(claims)} came true"
 
 
@@ -55,11 +58,13 @@ def _draw_own(ax: Axes, own: dict[int, Verdict]) -> str:
         words = "Hand in a case, and\npress Fetch my claims."
         ax.text(0.5, 0.5, words, ha="center", color=plots.GREY, transform=ax.transAxes)
         return "You have made no claim yet."
-    for line, number in enumerate(own):
+    claims = [verdict.claim for verdict in own.values()]
+    for line, number in enumerate(list(own)[-LINES:]):
         ax.text(0.31, line, f"case {number}", va="center", fontsize="small")
-    tally = _draw_claims(ax, [verdict.claim for verdict in own.values()])
+    _draw_claims(ax, claims[-LINES:])
     passed = sum(verdict.passed for verdict in own.values())
-    return f"Your claims: {tally}, and {passed} passed on both claim and model."
+    caption = f"Your claims: {_tally(claims)}, and {passed} passed on both claim and model."
+    return caption if len(own) <= LINES else f"{caption} The latest {LINES} are shown."
 
 
 def _claims_explorer(own: dict[int, Verdict] | None) -> Explorer:
@@ -77,7 +82,8 @@ def _claims_explorer(own: dict[int, Verdict] | None) -> Explorer:
 
     def draw(axes: list[Axes], claims: Claims, analyst: str, cases: int) -> str:
         shown = [claims.of(analyst, kind) for kind in KINDS[:cases]]
-        caption = f"The {analyst} analyst's claims: {_draw_claims(axes[0], shown)}. "
+        _draw_claims(axes[0], shown)
+        caption = f"The {analyst} analyst's claims: {_tally(shown)}. "
         caption += f"On the last case, the analyst {shown[-1]}."
         return caption if own is None else f"{caption}\n{_draw_own(axes[1], own)}"
 
@@ -101,7 +107,7 @@ def claims_beside_truth() -> Explorer:
 
     def fetch() -> None:
         own.clear()
-        own.update(list(practice.FIRST_VERDICTS.items())[-LINES:])
+        own.update(practice.FIRST_VERDICTS)
 
     fetch()
     explorer = _claims_explorer(own)
