@@ -97,6 +97,11 @@ def test_the_alarm_and_the_damage_come_apart(seed):
     assert len(deployed.new_rows("class shares", 3)[1]) == explorers.ROWS
 
 
+def test_class_one_is_rare_before_the_shift():
+    _, y = worlds.shifted_classes(60_000, worlds.KINDS[0], 0, seed=0)
+    LESSON.says("about {} of its training rows were of class 1", y.mean(), noise=0.01)
+
+
 @pytest.mark.parametrize("kind", worlds.KINDS)
 def test_the_drawn_boundary_is_where_the_classes_are_even(kind):
     X, y = worlds.shifted_classes(60_000, kind, 2, seed=0)

@@ -36,7 +36,7 @@ def test_the_model_fails_children_and_their_interval_usually_holds_the_truth():
             [hits.mean(), truth, low <= truth <= high, right[~is_child].mean() - right.mean()]
         )
     measured, truth, covered, cost = np.transpose(runs)
-    LESSON.says("we measure {}, and the truth is about {}", measured[0], truth.mean())
+    LESSON.says("we measure {}, and the truth is {}", measured[0], truth[0], noise=0.01)
     assert not covered[0] and covered.mean() >= 0.9
     assert cost.mean() < LESSON.figure("the overall score under {} points") / 100
 

@@ -82,7 +82,7 @@ def redrawn_leaderboard() -> Explorer:
 
         top = totals[edition - 1] == totals[edition - 1].max()
         return (
-            f"Top of edition {edition}: {' and '.join(np.array(MODELS)[top])}. With "
+            f"Top of this edition: {', '.join(np.array(MODELS)[top])}. With "
             f"{passages * WORLD.questions:,} questions, A wins {np.sum(ranks[:, 0] == 1)} of the "
             f"{EDITIONS} editions outright."
         )

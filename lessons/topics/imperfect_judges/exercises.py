@@ -35,6 +35,11 @@ def _wrong_share_of_all(reported: float, passes_right: float, passes_wrong: floa
     return (reported - passes_wrong) / passes_right
 
 
+@score_behind.mistake("Some of the passes are wrong answers that fooled the judge. Allow for them.")
+def _never_fooled(reported: float, passes_right: float, passes_wrong: float) -> float:
+    return reported / passes_right
+
+
 @exercise(
     cases=lambda: [
         (np.repeat([1, 0, -1], [3, 87, 10]), 0.03),
