@@ -232,7 +232,9 @@ class _Work:
 
     def doubts_on_leaks(self, classes: bool, dates: list[str]) -> list[Question]:
         X = self.features(self.other_than(*self.left_out, *self.markers))
-        y, telling, late = self.table[self.target], [], {}
+        y = self.table[self.target]
+        telling: list[str] = []
+        late: dict[str, str] = {}
         # Until the task is known, look both ways, so that its answer brings no new question.
         for as_classes in [True, False] if self.task_doubt else [classes]:
             strengths = questions.giveaways(X, y, as_classes)

@@ -92,13 +92,15 @@ def time_clues(table: pd.DataFrame, target: pd.Series) -> dict[str, str]:
         column = suspects.as_time(table[name])
         if column is None or suspects.ID_NAME.search(name) or column.nunique() < MIN_TIMES:
             continue
-        codes = suspects.ranks(column.dropna())
+        codes = suspects.ranks(known := column.dropna())
         dated = column.dtype.kind == "M" or (
             suspects.is_whole(column)
             and any(low <= column.min() and column.max() <= high for low, high in CALENDARS)
         )
         named, ordered = bool(TIME_NAME.search(name)), suspects.runs_in_order(codes)
-        clues = {"looks like dates": dated, "runs in order down the file": ordered}
+        once = known.is_monotonic_increasing or known.is_monotonic_decreasing
+        order = "runs in order down the file" + ("" if once else ", and starts again")
+        clues = {"looks like dates": dated, order: ordered}
         clues["is named like a time"] = named
         if suspects.counts_rows(column):
             along = suspects.ranks(target)[column.notna()][np.argsort(codes)]
@@ -166,7 +168,7 @@ def about_leaks(telling: list[str], late: dict[str, str], target: str) -> Questi
     text += [late[name] for name in names if name not in telling]
     answers = {f"{name!r} comes too late": {"drop": [name]} for name in names[:MAX_LEAKS]}
     if len(names) > 1:
-        answers = {f"All {len(names)} come too late": {"drop": names}} | answers
+        answers = {"They all come too late": {"drop": names}} | answers
     answers["Nothing comes too late"] = {"keep": names}
     return Question("leak", names, " ".join([*text, say("ask_leak")]), answers)
 
@@ -199,7 +201,8 @@ def together(doubts: list[Question]) -> Question:
     A doubt's last answer says that nothing is amiss, as do both answers on the task. Those are
     joined. Any other answer settles its own doubt, and leaves the rest to be asked again.
     """
-    answers, harmless = {}, []
+    answers: dict[str, dict[str, Any]] = {}
+    harmless = []
     for doubt in doubts:
         offered = list(doubt.answers.items())
         harmless.append(offered if doubt.kind == "task" else offered[-1:])
