@@ -179,3 +179,8 @@ def test_sound_forecasts_of_sensitivity_pass(repair):
 def test_unsound_forecasts_of_sensitivity_fail(repair):
     verdict = exercises.check("expected_sensitivity", repair)
     assert verdict.heading in ("Not yet.", "Not mended yet.")
+
+
+def test_twenty_stratified_folds_are_told_to_count_the_ill():
+    verdict = exercises.check("expected_sensitivity", by_folds(StratifiedKFold(20), 0))
+    assert "can every fold have one?" in repr(verdict)

@@ -182,16 +182,28 @@ def expected_sensitivity(model: Any, X: Array, y: Array) -> float:
     return np.mean(predicted[y == 1] == 1)
 
 
-@expected_sensitivity.handed(
-    "Where few patients are ill, the model finds far more of them in use than this predicts."
-)
-def _empty_folds_score_zero(model: Any, X: Array, y: Array) -> float:
+def _mean_over_folds(model: Any, X: Array, y: Array, folds: Any) -> float:
     scores = []
-    for train, test in KFold(20, shuffle=True, random_state=0).split(X):
+    for train, test in folds.split(X, y):
         predicted = model.fit(X[train], y[train]).predict(X[test])
         found = predicted[y[test] == 1]
         scores.append(found.mean() if len(found) else 0)
     return np.mean(scores)
+
+
+@expected_sensitivity.handed(
+    "Where few patients are ill, the model finds far more of them in use than this predicts."
+)
+def _empty_folds_score_zero(model: Any, X: Array, y: Array) -> float:
+    return _mean_over_folds(model, X, y, KFold(20, shuffle=True, random_state=0))
+
+
+@expected_sensitivity.mistake(
+    "Closer, but still too low in the clinic with the fewest ill patients. "
+    "Count them: can every fold have one?"
+)
+def _more_folds_than_ill(model: Any, X: Array, y: Array) -> float:
+    return _mean_over_folds(model, X, y, StratifiedKFold(20, shuffle=True, random_state=0))
 
 
 @expected_sensitivity.mistake(
