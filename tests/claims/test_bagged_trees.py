@@ -71,7 +71,7 @@ def test_the_figures_quoted_for_the_first_training_set():
 def test_out_of_bag_error_leans_a_little_high_and_is_noisy():
     runs = contests()
     assert 0 < runs.lean.mean() < runs.out_of_bag.std() / 2
-    LESSON.says("its standard deviation is about {}", runs.out_of_bag.std(), noise=0.003)
+    LESSON.says("Its standard deviation is about {}", runs.out_of_bag.std(), noise=0.003)
 
 
 def test_the_bootstrap_accuracy_of_the_bag():

@@ -143,6 +143,13 @@ def test_the_vote_follows_a_dragged_outlier_as_real_fits_do():
     assert min(single, vote) > 2 * plain
 
 
+def test_without_extra_copies_the_nearly_level_lines_disappear():
+    scene = widgets.drag_an_outlier().sample
+    members = (scene.fit(copies).slopes[2:53] for copies in (10, 0))
+    with_copies, without = (np.mean(abs(each[:, 0] / each[:, 1]) < 0.15) for each in members)
+    assert with_copies > 0.5 and without == 0
+
+
 def test_the_sites_slider_shows_what_a_drag_shows():
     explorer = widgets.drag_an_outlier()
     stand_in = explorer.on_site()

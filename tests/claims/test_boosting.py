@@ -69,18 +69,18 @@ def test_the_figures_quoted_for_the_first_training_set():
     LESSON.says("rising from about {} to {}", rates.min(), rates[-1])
 
 
-def test_each_say_makes_the_penalty_as_small_as_it_can_be():
+def test_each_say_makes_the_loss_as_small_as_it_can_be():
     X, y = WORLD.sample(100)
-    model, penalties = AdaBoostClassifier(n_estimators=10, random_state=0).fit(X, y), np.ones(100)
+    model, losses = AdaBoostClassifier(n_estimators=10, random_state=0).fit(X, y), np.ones(100)
     LESSON.says("first stump missed {} of the 100 rows", np.sum(model[0].predict(X) != y))
     LESSON.says("(0.84/0.16) = {}", model.estimator_weights_[0])
     for stump, say, weights in zip(model, model.estimator_weights_, adaboost_weights(model, X, y)):
-        assert penalties / penalties.sum() == pytest.approx(weights)
+        assert losses / losses.sum() == pytest.approx(weights)
         halves = np.where(stump.predict(X) == y, -0.5, 0.5)
-        lowest = minimize_scalar(lambda a, p, h: p @ np.exp(a * h), args=(penalties, halves))
+        lowest = minimize_scalar(lambda a, p, h: p @ np.exp(a * h), args=(losses, halves))
         assert lowest.x == pytest.approx(say, abs=1e-5)
-        penalties = penalties * np.exp(say * halves)
-    assert (penalties[model.predict(X) != y] >= 1).all()
+        losses = losses * np.exp(say * halves)
+    assert (losses[model.predict(X) != y] >= 1).all()
 
 
 def test_the_explorer_turns_where_the_lesson_says_and_keeps_its_curves_in_view():

@@ -82,7 +82,7 @@ def test_fifty_rows_of_noise_look_almost_perfectly_separable():
             [simulate.screened_accuracy(X, CLASSES, [100], splits, inside=i) for i in (False, True)]
         )
     outside, inside = np.squeeze(scores).T
-    LESSON.says("its accuracy averages about {}", outside.mean())
+    LESSON.says("the outside score averages about {}", outside.mean())
     LESSON.says("Any model's true accuracy here is {}", inside.mean())
     LESSON.says("around the truth, by about {}", inside.std())
 
