@@ -4,13 +4,17 @@ from pathlib import Path
 
 from mlcourse.course.files import CourseError, Notebook, exercises_in, notebooks, parse
 
+RIGHT = "✓ Right."
+
 
 def _passed(notebook: Notebook) -> set[str]:
     passed = set()
     for cell in notebook["cells"]:
-        texts = [output.get("data", {}).get("text/plain", "") for output in cell.get("outputs", [])]
-        if any("".join(text).startswith("✓ Right.") for text in texts):
-            passed.update(exercises_in({"cells": [cell]})[-1:])  # a cell shows its last check
+        checks = exercises_in({"cells": [cell]})
+        for output in cell.get("outputs", []):
+            if checks and "".join(output.get("data", {}).get("text/plain", "")).startswith(RIGHT):
+                # A verdict saved by 0.1.0 has no name, and is that of its cell's last check.
+                passed.add(output.get("metadata", {}).get("exercise", checks[-1]))
     return passed
 
 
@@ -23,7 +27,8 @@ def progress(folder: Path = Path(), every_lesson: bool = False) -> str:
         if (notebook := parse(path.read_bytes())) is None:
             lines.append(f"{path.stem:28} cannot be read. Run: mlcourse restore {path.name}")
             continue
-        posed, passed = exercises_in(notebook), _passed(notebook)
+        posed = exercises_in(notebook)
+        passed = _passed(notebook).intersection(posed)
         done += len(passed)
         to_do += [f"{name}, in {path.name}" for name in posed if name not in passed]
         marks = "  ".join(f"{'✓' if name in passed else '○'} {name}" for name in posed)

@@ -203,7 +203,7 @@ def exercise(
 
 def check(name: str, answer: Any) -> Note:
     """Try an answer on several inputs and say how it did. It never stops the notebook."""
-    return EXERCISES.find(name).judge(answer)
+    return EXERCISES.find(name).judge(answer).show(exercise=name)  # `progress` reads the name
 
 
 def hint(name: str) -> Note:

@@ -38,11 +38,11 @@ class Note:
     def passed(self) -> bool:
         return self.kind == "right"
 
-    def show(self) -> "Note":
+    def show(self, **metadata: str) -> "Note":
         """Show it now, since a notebook would show only a cell's last line."""
         if get_ipython() is None:
             return self
-        display(self)
+        display(self, metadata=metadata)
         return _Shown(self.kind, self.heading, self.message, self.code)
 
     def __repr__(self) -> str:

@@ -6,6 +6,9 @@ import pytest
 
 from mlcourse import save_hook
 from mlcourse.course import cli, copies
+from mlcourse.course.files import read
+from mlcourse.course.progress import progress
+from mlcourse.course.refresh import run
 
 
 @pytest.fixture
@@ -162,3 +165,20 @@ def test_the_save_hook_changes_only_our_outputs():
     save_hook.before_save({"type": "file", "content": "text"})
     assert list(cells[0]["outputs"][0]["data"]) == ["image/png"]
     assert cells[0]["outputs"][1:] == [output(), {"text": "hi"}]
+
+
+def test_a_verdict_counts_whatever_else_its_cell_does(tmp_path, write_notebook):
+    cell = """from mlcourse import exercises
+for name in "fgh":
+    def solution(x): return x
+    solution.__name__ = name
+    exercises.exercise(cases=lambda: [(1,)], hints=["None."], reasoning="So.")(solution)
+exercises.check("f", lambda x: x)
+exercises.check("g", lambda x: -x)
+exercises.check("h", lambda x: x)"""
+    path = write_notebook(tmp_path / "01_a.ipynb", cell, "exercises.check('g', int)\n1 + 1")
+    notebook = run(read(path), path)
+    assert [len(cell.outputs) for cell in notebook.cells] == [3, 2]
+    notebook.cells.pop()
+    nbformat.write(notebook, path)
+    assert "2 of 3  ✓ f  ○ g  ✓ h" in progress(tmp_path)
