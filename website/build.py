@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell
 from tqdm import tqdm
 
 from mlcourse.course.files import (
+    START_PAGE,
     CourseError,
     Notebook,
     as_bytes,
@@ -112,6 +113,8 @@ def _pages(root: Path, books: dict[Path, Notebook], with_slides: set[str], scrat
         "Manual": [*sorted((root / "docs").glob("*.md")), root / "CHANGELOG.md"],
     }
     front, source, built = (root / "README.md").read_text("utf-8"), scratch / "in", scratch / "out"
+    # The README is written for a reader who has yet to find the site.
+    front = front.replace("\n\n", f"\n\n**[Begin the course](lessons/{START_PAGE})** →\n\n", 1)
     for caption, listed in sections.items():
         names = "\n".join(page.relative_to(root).as_posix() for page in listed)
         front += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{names}\n```\n"

@@ -1,5 +1,5 @@
 // Plays a recorded explorer. stage.js comes before this file.
-const NEEDS_JUPYTER = "These controls work here. Dragging, uploading and your own answers need Jupyter.";
+const NEEDS_JUPYTER = "These controls work here. Any others that the lesson names, dragging and uploading need Jupyter.";
 const NEAR = 12; // frames fetched ahead of each move
 
 function play(whole) {

@@ -63,6 +63,16 @@ def test_an_explorer_works_with_no_kernel(site, width, scheme):
         assert page.locator(".question").first.evaluate(ground) == "rgba(0, 0, 0, 0)"
 
 
+@pytest.mark.parametrize("name", ["index", "docs/from-r", "docs/reference", "lessons/29_cases"])
+def test_a_page_fits_a_phone_and_its_code_is_legible_in_the_dark(site, name):
+    with browse(380, 800, color_scheme="dark") as page:
+        page.goto(f"{site[1]}/{name}.html")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380
+        grounds = "nodes => nodes.map(node => getComputedStyle(node).backgroundColor)"
+        with_pale_code = page.locator(".text_html:has(code)")
+        assert set(with_pale_code.evaluate_all(grounds)) <= {"rgba(0, 0, 0, 0)"}
+
+
 def test_a_deck_steps_through_slides_that_fit(site):
     with browse(1920, 1080) as page:
         page.goto(f"{site[1]}/slides/04_cross_validation.html")
