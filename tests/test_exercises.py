@@ -9,6 +9,8 @@ from copy import deepcopy
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_score
 from support import LESSONS, ROOT, code_cells
 
 from mlcourse import exercises, topics
@@ -154,3 +156,10 @@ def test_hints_come_one_at_a_time_and_the_solution_reads_as_a_students(centre):
     assert exercises.solution("centre").code == (
         "def centre(x):\n    # Subtract the mean.\n    return x - x.mean()"
     )
+
+
+def test_a_failed_cross_validation_is_explained_by_its_cause():
+    def with_gaps(*_):
+        return cross_val_score(LinearRegression(), [[np.nan]] * 10, range(10))
+
+    assert "Input X contains NaN" in exercises.check("blind_accuracy", with_gaps).message

@@ -244,4 +244,6 @@ def _is_due_to_a_blank(error: BaseException, answer: Answer) -> bool:
 def _describe(error: BaseException, answer: Answer) -> str:
     lines = [line for _, line in _own_frames(error, answer) if line]
     where = f" The line was `{lines[-1]}`." if lines else ""
-    return f"{type(error).__name__}: {textwrap.shorten(str(error), 300).rstrip('.')}.{where}"
+    # When every fit fails, scikit-learn quotes a whole traceback, which ends with the cause.
+    cause = re.split(r"(?m)^[\w.]+Error: ", str(error))[-1]
+    return f"{type(error).__name__}: {textwrap.shorten(cause, 300).rstrip('.')}.{where}"
