@@ -169,6 +169,18 @@ def test_no_student_is_taken_for_a_header(tmp_path, lines):
     assert whole_class.read_class(tmp_path / "class.csv") == students
 
 
+def test_a_title_with_no_header_is_not_taken_for_a_student(tmp_path):
+    (tmp_path / "class.csv").write_text("Statistics 101,\na,1\nb,2")
+    with pytest.raises(CourseError, match="'Statistics 101' a title"):
+        whole_class.read_class(tmp_path / "class.csv")
+
+
+def test_the_line_taken_for_a_header_is_named(tmp_path):
+    (tmp_path / "class.csv").write_text("a,guest\nb,2")
+    said = whole_class.set_homework(tmp_path / "class.csv", tmp_path / "key", tmp_path / "sets", 1)
+    assert "Took 'a guest' for the header" in said
+
+
 def test_an_unclosed_quotation_mark_does_not_swallow_students(tmp_path):
     (tmp_path / "class.csv").write_text('a,1\n"b,2\nc,3')
     with pytest.raises(CourseError, match="quotation mark"):

@@ -62,7 +62,13 @@ def _first_student(rows: list[list[str]]) -> int:
 def read_class(path: Path) -> list[str]:
     """A student for each line, with its cells joined. A header, and all above it, is left out."""
     rows = _rows(path)
-    students = [" ".join(row) for row in rows[_first_student(rows) :]]
+    first = _first_student(rows)
+    if not first and len(rows) > 1 and len(rows[0]) == 1 < min(map(len, rows[1:])):
+        raise CourseError(
+            f"Is {rows[0][0]!r} a title or a student? Put a header such as Name,ID "
+            f"above the first student in {path.name}."
+        )
+    students = [" ".join(row) for row in rows[first:]]
     if not 0 < len(students) <= 5000:
         raise CourseError(f"A class has 1 to 5,000 students, and {path.name} has {len(students)}.")
     for folder, count in Counter(_folder_name(student).lower() for student in students).items():
@@ -86,7 +92,9 @@ def read_secret(path: Path) -> bytes:
 
 
 def set_homework(class_list: Path, secret_file: Path, folder: Path, count: int) -> str:
-    students, made = read_class(class_list), ""
+    students, rows, news = read_class(class_list), _rows(class_list), ""
+    if skipped := rows[: -len(students)]:
+        news += f" Took {' '.join(skipped[-1])!r} for the header, not for a student."
     if folder.exists() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty, so it was left alone. Name another with --to.")
     if secret_file.is_relative_to(folder) or any(
@@ -96,7 +104,7 @@ def set_homework(class_list: Path, secret_file: Path, folder: Path, count: int) 
     if not secret_file.exists():
         secret_file.touch(0o600)
         secret_file.write_text(secrets.token_hex(32))
-        made = f" Keep {secret_file} safe: it is new, and marking needs it."
+        news += f" Keep {secret_file} safe: it is new, and marking needs it."
     secret = read_secret(secret_file)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent) as scratch:
@@ -106,7 +114,7 @@ def set_homework(class_list: Path, secret_file: Path, folder: Path, count: int) 
         if folder.exists():
             folder.rmdir()
         Path(scratch, "sets").rename(folder)
-    return f"Wrote {len(students)} sets to {folder}, from {students[0]} to {students[-1]}.{made}"
+    return f"Wrote {len(students)} sets to {folder}, from {students[0]} to {students[-1]}.{news}"
 
 
 def _plain_words(name: str) -> set[str]:
