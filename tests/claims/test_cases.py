@@ -28,6 +28,7 @@ from mlcourse.topics.cases import analyses, practice
 from mlcourse.topics.cases.case import Answer
 from mlcourse.topics.cases.judging import TRAPS, judge, reveal
 from mlcourse.topics.cases.making import KINDS, make_case
+from mlcourse.topics.your_own_data.logistic import Logistic
 
 LESSON = Lesson("cases")
 SEEDS = range(1000, 1000 + int(os.environ.get("MLCOURSE_SEEDS", "5")))
@@ -87,7 +88,7 @@ def careful_analyst(case):
         features.append(count)
     by_site = table.groupby(site)[features].transform("mean").var() / table[features].var()
     features = [name for name in features if by_site[name] < 0.5]
-    learner = LogisticRegression(C=0.1, class_weight={0: 1, 1: case.miss_cost})
+    learner = Logistic(alpha=10, class_weight={0: 1, 1: case.miss_cost})
     model = make_pipeline(StandardScaler(), SelectKBest(k="all"), learner)
     if len(features) > len(table):
         model = GridSearchCV(model, {"selectkbest__k": [2, "all"]}, cv=3)

@@ -180,8 +180,9 @@ def test_the_brier_score_asks_for_a_weaker_penalty(searches):
 def test_the_default_grids_are_scikit_learns():
     LESSON.says("tries just {}, {} and {}.", *RidgeClassifierCV().alphas)
     LESSON.says("works out {} strengths", LassoCV().alphas)
-    ends = re.search(r"between (1e-?\d) and (1e\d)", LogisticRegressionCV.__doc__).groups()
-    LESSON.says("{} values of $C$ from {} to {},", LogisticRegressionCV().Cs, *map(float, ends))
+    ends = re.search(r"between (1e-?\d) and (1e-?\d)", LogisticRegressionCV.__doc__).groups()
+    count = getattr(LogisticRegressionCV(), "alphas", LogisticRegressionCV().Cs)  # renamed in 1.10
+    LESSON.says("tries {} strengths from {} to {},", count, *sorted(map(float, ends)))
 
 
 def test_the_default_ridge_grid_stops_short():

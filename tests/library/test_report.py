@@ -192,14 +192,15 @@ def test_a_verdict_always_states_its_condition_and_refuses_columns_that_have_gon
 
 
 @cache
-def study(seed=0, C=1, **answers):
+def study(seed=0, weight=1, **answers):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=["a", "b", "c"])
     audit = data.audit(table.assign(c=(table.a + table.b > 2 * table.c) * 1), "c", **answers)
     order = np.random.default_rng(seed).permutation(100)
     train, test = audit.rows.take(order[:70]), audit.rows.take(order[70:])
     models = {"baseline": DummyClassifier(), "linear": LogisticRegression()}
     results = evaluate(models, train.X, train.y, cv=3, metrics="auc")
-    tuned = RandomizedSearchCV(models["linear"], {"C": [C]}, n_iter=1, cv=2).fit(train.X, train.y)
+    tuned = RandomizedSearchCV(models["linear"], {"class_weight": [{0: weight}]}, n_iter=1, cv=2)
+    tuned.fit(train.X, train.y)
     said = tuned.predict_proba(test.X)
     tested = report.final_test(test, said, baseline=np.zeros(30), metric="auc")
     return {"audit": audit, "train": train, "results": results, "tuned": tuned, "final": tested}
@@ -223,4 +224,4 @@ def test_a_part_from_another_run_is_refused(other):
 
 def test_a_model_tuned_again_after_the_test_is_refused():
     with pytest.raises(ValueError, match="Another model"):
-        report.build(**study() | {"tuned": study(C=0.01)["tuned"]}, seed=0)
+        report.build(**study() | {"tuned": study(weight=3)["tuned"]}, seed=0)

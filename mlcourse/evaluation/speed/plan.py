@@ -55,7 +55,7 @@ def plan(workflows: dict[str, Any], methods: Methods) -> Job:
 
 
 def _steps(workflow: Any) -> list[Any]:
-    if type(workflow) is Pipeline and workflow.transform_input is None:
+    if type(workflow) is Pipeline and workflow.transform_input == Pipeline([]).transform_input:
         steps = [step for _, step in workflow.steps if step not in (None, "passthrough")]
         return steps[:-1] + _steps(steps[-1])
     return workflow if isinstance(workflow, list) else [workflow]
