@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import stats
 
 from mlcourse.data import Rows
 from mlcourse.evaluation.metrics import METRICS, Metric
@@ -119,8 +119,6 @@ def _exact(name: str, y: np.ndarray, model: np.ndarray, positive: Any) -> np.nda
         parts = [model[y != positive] != positive]
     if name == "balanced_accuracy":
         parts = [hits[y == label] for label in np.unique(y)]
-    right, wrong = np.array([[part.sum(), (~part).sum()] for part in parts]).T
-    low = np.where(right, special.betaincinv(right, wrong + 1, 0.025), 0)
-    high = np.where(wrong, special.betaincinv(right + 1, wrong, 0.975), 1)
-    shares = right / (right + wrong)
-    return shares.mean() + np.linalg.norm([low, high] - shares, axis=1) * [-1, 1] / len(parts)
+    shares = np.array([[part.mean()] for part in parts])
+    ends = [stats.binomtest(int(part.sum()), len(part)).proportion_ci() for part in parts]
+    return shares.mean() + np.linalg.norm(ends - shares, axis=0) * [-1, 1] / len(parts)
