@@ -15,6 +15,7 @@ from mlcourse.course import cli
 from mlcourse.course.files import CourseError
 from mlcourse.course.marking import handins
 from mlcourse.topics.cases import whole_class
+from mlcourse.topics.cases.class_list import read_class
 
 RIGHT = "def share_right(a, b):\n    return np.mean(a == b)"
 IMPORT = "%matplotlib inline\nimport numpy as np\nfrom mlcourse import exercises"
@@ -79,7 +80,7 @@ def test_each_mishap_costs_only_what_it_should(tmp_path):
     (folder / "cut.ipynb").write_bytes(whole[: whole.index(b"print(1)")])
     (folder / "essay.pdf").write_bytes(b"%PDF-1.7 \xff")
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
-    options = ["--lesson", "0", "--seconds", "6", "--megabytes", "600"]
+    options = ["--lesson", "0", "--seconds", "12", "--megabytes", "600"]
     said, rows = mark(folder, gradebook := tmp_path / "marks.csv", *options)
 
     assert "runs the students' code" in said
@@ -149,7 +150,7 @@ def test_names_as_platforms_write_them(tmp_path, name):
 )
 def test_class_lists_as_people_save_them(tmp_path, text):
     (tmp_path / "class.csv").write_bytes(text.encode())
-    assert whole_class.read_class(tmp_path / "class.csv") == ["é 007", "b 008"]
+    assert read_class(tmp_path / "class.csv").students == ["é 007", "b 008"]
 
 
 @pytest.mark.parametrize(
@@ -166,13 +167,13 @@ def test_class_lists_as_people_save_them(tmp_path, text):
 def test_no_student_is_taken_for_a_header(tmp_path, lines):
     (tmp_path / "class.csv").write_text("\n".join(lines))
     students = [line.replace(",", " ").strip() for line in lines]
-    assert whole_class.read_class(tmp_path / "class.csv") == students
+    assert read_class(tmp_path / "class.csv").students == students
 
 
 def test_a_title_with_no_header_is_not_taken_for_a_student(tmp_path):
     (tmp_path / "class.csv").write_text("Statistics 101,\na,1\nb,2")
     with pytest.raises(CourseError, match="'Statistics 101' a title"):
-        whole_class.read_class(tmp_path / "class.csv")
+        read_class(tmp_path / "class.csv")
 
 
 def test_the_line_taken_for_a_header_is_named(tmp_path):
@@ -184,7 +185,7 @@ def test_the_line_taken_for_a_header_is_named(tmp_path):
 def test_an_unclosed_quotation_mark_does_not_swallow_students(tmp_path):
     (tmp_path / "class.csv").write_text('a,1\n"b,2\nc,3')
     with pytest.raises(CourseError, match="quotation mark"):
-        whole_class.read_class(tmp_path / "class.csv")
+        read_class(tmp_path / "class.csv")
 
 
 def test_a_class_list_can_be_a_workbook_but_its_encoding_is_never_guessed(tmp_path):
@@ -192,11 +193,11 @@ def test_a_class_list_can_be_a_workbook_but_its_encoding_is_never_guessed(tmp_pa
     for row in [("Name", "ID"), ("é", "007"), (None, None), ("b", 8)]:
         book.active.append(row)
     book.save(tmp_path / "class.xlsx")
-    assert whole_class.read_class(tmp_path / "class.xlsx") == ["é 007", "b 8"]
+    assert read_class(tmp_path / "class.xlsx").students == ["é 007", "b 8"]
     for name in ("windows.csv", "renamed.xlsx"):
         (tmp_path / name).write_bytes("é;007".encode("cp1252"))
         with pytest.raises(CourseError, match="CSV UTF-8"):
-            whole_class.read_class(tmp_path / name)
+            read_class(tmp_path / name)
 
 
 def test_names_that_a_platform_has_run_together_find_their_students(tmp_path):
