@@ -120,12 +120,7 @@ def test_the_brief_and_the_table_are_enough(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_vague_claim_fails_and_so_does_an_honest_baseline(kind):
     case, truth = make_case(kind, SEEDS[0])
-    answer = Answer(truth.targets, 0, 1)
-    vague = replace(
-        verdicts(kind)["sound"][0],
-        claim=reveal(case, truth, answer),
-        narrow_enough=answer.is_narrow_enough(case),
-    )
+    vague = judge(case, truth, Answer(truth.targets, 0, 1))
     assert vague.claim.came_true and vague.model_passed and not vague.passed
     for verdict in verdicts(kind)["sound"]:
         score = verdict.baseline

@@ -22,13 +22,12 @@ def weighted_studies(move):
     """The medians of the plain, weighted and true MSE, and of the effective rows."""
     runs = []
     for seed in range(0, 600, 3):
-        X_train, y_train = worlds.wave(500, seed=seed)
-        line = np.poly1d(np.polyfit(X_train[:, 0], y_train, 1))
+        line = LinearRegression().fit(*worlds.wave(500, seed=seed))
         (X, y), (X_new, y_new) = worlds.wave(500, seed=seed + 1), worlds.wave(500, move, seed + 2)
         teller = LogisticRegression().fit(np.vstack([X, X_new]), np.repeat([0, 1], 500))
-        losses = (y - line(X[:, 0])) ** 2
+        losses = (y - line.predict(X)) ** 2
         weighted, rows = reweighted_error(losses, teller.predict_proba(X)[:, 1])
-        runs.append([losses.mean(), weighted, np.mean((y_new - line(X_new[:, 0])) ** 2), rows])
+        runs.append([losses.mean(), weighted, np.mean((y_new - line.predict(X_new)) ** 2), rows])
     return np.median(runs, axis=0)
 
 

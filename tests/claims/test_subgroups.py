@@ -21,7 +21,7 @@ FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
 
 def test_the_model_fails_children_and_their_interval_usually_holds_the_truth():
-    future, tests, runs = worlds.clinic(40_000, seed=999), ["test_1", "test_2"], []
+    future, tests, runs = worlds.clinic(100_000, seed=1), ["test_1", "test_2"], []
     X_future, is_child = future[tests].to_numpy(), (future["age"] == "child").to_numpy()
     for seed in range(80):
         table = worlds.clinic(2000, seed)
@@ -36,7 +36,7 @@ def test_the_model_fails_children_and_their_interval_usually_holds_the_truth():
             [hits.mean(), truth, low <= truth <= high, right[~is_child].mean() - right.mean()]
         )
     measured, truth, covered, cost = np.transpose(runs)
-    LESSON.says("we measure {}, and the truth is {}", measured[0], truth[0], noise=0.01)
+    LESSON.says("we measure {}, and the truth is {}", measured[0], truth[0])
     assert not covered[0] and covered.mean() >= 0.9
     assert cost.mean() < LESSON.figure("the overall score under {} points") / 100
 

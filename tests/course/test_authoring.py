@@ -134,16 +134,17 @@ def test_the_manuals_example_becomes_a_passing_lesson_with_an_answer_key(clone, 
 
 
 def test_an_answer_key_keeps_notes_and_never_replaces_a_lesson(clone, write_notebook):
-    path = write_notebook(clone / "lessons" / "01_a.ipynb", "'Solved'  # old")
+    blank = "import numpy as np\ndef share_right(observed, predicted):\n    return ...\n"
+    check = 'from mlcourse import exercises\nexercises.check("share_right", share_right)'
+    path = write_notebook(clone / "lessons" / "01_a.ipynb", blank + check)
     (clone / "lessons" / "glossary.md").write_text("Terms")
     assert cli.main(["keys", "1"]) == 0
     key = nbformat.read(key_path := clone / "answer-keys" / path.name, 4)
     key.cells.append(nbformat.v4.new_markdown_cell("Ask the class first."))
     nbformat.write(key, key_path)
-    path.write_text(path.read_text().replace("# old", "# new"))
+    path.write_text(path.read_text().replace("import exercises", "import exercises  # new"))
     assert cli.main(["keys", "1"]) == 0
-    assert all(part in key_path.read_text("utf-8") for part in ("Ask the", "# new"))
-    assert results_of(key_path) == "'Solved'"
+    assert all(part in key_path.read_text("utf-8") for part in ("Ask the", "# new", "✓ Right."))
     assert (key_path.parent / "glossary.md").exists()
     assert cli.main(["keys", "1", "--to", "lessons"]) == 1
-    assert results_of(path) == ""
+    assert "✓" not in results_of(path)

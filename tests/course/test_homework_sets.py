@@ -19,7 +19,7 @@ from mlcourse.topics.cases.making import KINDS, make_case
 from mlcourse.topics.cases.sheet import ANSWER_TYPE, make_notebook
 
 SECRET, STUDENT, COUNT = b"only the instructor knows this", "s001", 2
-SEEDS = range(2000, 2000 + int(os.environ.get("MLCOURSE_SEEDS", "2")))
+SEEDS = range(2000, 2000 + int(os.environ.get("MLCOURSE_SEEDS", "4")))
 
 
 @pytest.fixture(scope="module")
