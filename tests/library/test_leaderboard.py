@@ -116,6 +116,27 @@ def test_a_folder_gives_each_question_once_whatever_its_filters(logs):
     assert report.leaderboard(table).loc[FLAN, "best_rank"] == 2
 
 
+def test_packed_logs_in_a_folder_are_read_or_refused_and_never_passed_over(logs):
+    plain = {folder: data.read_results(folder) for folder in (logs / "lm_eval", logs / "inspect")}
+    for log in [*logs.glob("lm_eval/*/samples_capitals*"), *logs.glob("inspect/*.eval")]:
+        log.with_name(f"{log.name}.gz").write_bytes(gzip.compress(log.read_bytes()))
+        log.unlink()
+    next(logs.glob("inspect/*.json")).unlink()
+    for folder, table in plain.items():
+        pd.testing.assert_frame_equal(data.read_results(folder), table)
+    packed = next(logs.glob("lm_eval/*/*.gz"))
+    packed.write_bytes(packed.read_bytes()[:500])
+    for log in (packed, packed.with_suffix(".xz")):
+        packed.rename(log)
+        with pytest.raises(ValueError, match=f"{log.name} is not a whole log"):
+            data.read_results(logs / "lm_eval")
+
+
+def test_tasks_with_different_marks_each_get_the_first_that_is_asked_for(logs):
+    table = data.read_results(logs / "lm_eval", metric=["acc_norm", "acc", "exact_match"])
+    assert table.columns.name == "acc_norm and exact_match,strict-match"
+
+
 def test_both_of_inspects_formats_give_its_scores_with_the_epochs_averaged(logs):
     table = data.read_results(logs / "inspect")
     assert table.mean().round(3).tolist() == [0.458, 0.167]  # as Inspect printed
