@@ -1,6 +1,7 @@
 """The arguments of ``mlcourse assess``."""
 
 from argparse import BooleanOptionalAction
+from typing import Any
 
 from mlcourse.cli.parts import Command, count, path
 
@@ -10,7 +11,7 @@ RUN_BY = "mlcourse.report.command"
 def add_commands(command: Command) -> None:
     assess = command("assess", "score a file of predictions, and write a page about them")
     add = assess.add_argument
-    add("file", type=path, help="a CSV, TSV or xlsx file with a row per case")
+    add("file", type=path, help="a CSV, TSV, JSONL or xlsx file with a row per case")
     add("--observed", required=True, metavar="COLUMN", help="the true values")
     add(
         "--predicted",
@@ -47,4 +48,16 @@ def add_commands(command: Command) -> None:
     add("--sheet", help="the sheet of a workbook")
     add("--header", type=count, metavar="LINE", help="the line with the column names")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal point or comma")
+    add("--last-year", type=count, metavar="YEAR", help="the latest that two digits can mean")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN", "default": []}
+    add("--text", **several, help="read these as words, so that 7 and 07 differ")
+    add("--numbers", **several, help="read these as amounts, so that 7 and 07 are equal")
+    add(
+        "--missing",
+        nargs="+",
+        action="append",
+        default=[],
+        metavar=("COLUMN", "TEXT"),
+        help="texts that mean 'no value' in a column",
+    )
     add("--dayfirst", action=BooleanOptionalAction, help="whether 01/02/2024 is in February")

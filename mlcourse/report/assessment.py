@@ -140,7 +140,7 @@ def assess(
     }
     acting = {}
     if costs is not None:
-        costs = _checked(costs, positive, stated)
+        costs = _checked(costs, classes, positive, stated)
         for name in stated:
             acting[name] = probabilities.costs_of_acting(
                 *_claims(stated[name], y, classes, positive), costs, ways, risk
@@ -242,7 +242,7 @@ def _claims(chances: np.ndarray, y: np.ndarray, classes: Any, positive: Any) -> 
     return chances.max(axis=1), y == classes[chances.argmax(axis=1)]
 
 
-def _checked(costs: Any, positive: Any, stated: dict[str, Any]) -> dict[str, float]:
+def _checked(costs: Any, classes: Any, positive: Any, stated: dict[str, Any]) -> dict[str, float]:
     if not isinstance(costs, Mapping) or set(costs) != {"miss", "false_alarm"}:
         raise ValueError("Write the costs as {'miss': 10, 'false_alarm': 1}.")
     if not all(isinstance(cost, Real) and 0 < float(cost) < np.inf for cost in costs.values()):
@@ -250,7 +250,7 @@ def _checked(costs: Any, positive: Any, stated: dict[str, Any]) -> dict[str, flo
     if not stated:
         raise ValueError("Costs set a threshold on probabilities, and no model gives any.")
     if positive is None:
-        raise ValueError("A miss of which class? Costs need positive.")
+        raise ValueError(f"A miss of which class? Pass positive= with one of {classes.tolist()}.")
     return dict(costs)
 
 

@@ -36,7 +36,7 @@ def reliability(bins: pd.DataFrame, name: str, what: str, ax: Axes) -> None:
     ax.plot(bins["stated"], bins["observed"], "o-", label="observed", **TEST)
     ax.set(xlabel=literal(f"stated probability of {what}"), ylabel="share that came true")
     ax.set_title(literal(f"{clipped(name, 24)}: honest points lie in the grey bars"))
-    ax.legend()
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def over_time(periods: pd.DataFrame, metric: str, time: str, ax: Axes) -> None:

@@ -164,7 +164,7 @@ def read(
     if positive is None:
         raise ValueError(
             f"Which class is {name!r} the probability of? "
-            f"Give positive as one of {classes.tolist()}."
+            f"Pass positive= with one of {classes.tolist()}."
         )
     if values.min() < 0 or values.max() > 1:
         return Said(scores=values.astype(float))

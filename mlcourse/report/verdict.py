@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 MAX_NAMED = 3
 ONE_SIDED = ("sensitivity", "recall", "specificity")
 FEW = 10  # rows of a class, or groups: below this the reader is told
+SLIGHT = 0.1  # of the rarer outcome's share: the most error in a probability that is called slight
+SERIOUS = "Do not take them at their word"
 
 
 class About(NamedTuple):
@@ -78,12 +80,9 @@ def _rivals(found: "Assessment") -> Iterator[str]:
 def _probabilities(found: "Assessment") -> Iterator[str]:
     for name, row in found.calibration.head(MAX_NAMED).iterrows():
         if not np.isnan(row.luck_high):
-            meaning = (
-                "Do not take them at their word" if row.error > row.luck_high else "No fault shows"
-            )
             yield (
                 f"The probabilities of {name!r} are out by {digits(row.error)} on average, where "
-                f"luck alone gives up to {digits(row.luck_high)}. {meaning}."
+                f"luck alone gives up to {digits(row.luck_high)}. {_fault(row)}."
             )
     for name, row in found.thresholds.head(MAX_NAMED).iterrows():
         yield (
@@ -91,8 +90,16 @@ def _probabilities(found: "Assessment") -> Iterator[str]:
             f"{digits(row.cost)} a row ({span(row.low, row.high, found.about.level)}), against "
             f"{digits(row.cost_with_no_model)} with no model."
         )
-        if found.calibration.loc[name, "error"] > found.calibration.loc[name, "luck_high"]:
+        if _fault(found.calibration.loc[name]) == SERIOUS:
             yield "As its probabilities are out, another threshold may well cost less."
+
+
+def _fault(calibration: pd.Series) -> str:
+    """Only the error beyond luck is sure to be real, and it matters more if an outcome is rare."""
+    excess, share = calibration.error - calibration.luck_high, calibration.observed
+    if excess > SLIGHT * min(share, 1 - share):
+        return SERIOUS
+    return "That is more than luck, but the fault may be slight" if excess > 0 else "No fault shows"
 
 
 def _slices(found: "Assessment") -> Iterator[str]:

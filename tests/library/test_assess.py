@@ -271,7 +271,11 @@ def test_the_verdict_says_by_how_much_one_of_two_models_leads():
     [
         ("town", ["Besançon"], ["--encoding", "cp1252"]),
         ("day", ["01/02/2024", "03/04/2024"], ["--no-dayfirst"]),
-        ("ticket", ["7", "07"], []),
+        ("day", ["25/03/55", "26/03/55"], ["--last-year", "2099"]),
+        ("ticket", ["7", "07"], ["--text", "ticket"]),
+        ("ticket", ["7", "07"], ["--numbers", "ticket"]),
+        ("dose", [*"123456789", "lost"], ["--missing", "dose", "lost"]),
+        ("dose", [*"123456789", "lost"], ["--text", "dose"]),
     ],
 )
 def test_the_command_asks_about_a_file_in_its_own_options(tmp_path, capsys, column, cells, flags):
@@ -279,8 +283,39 @@ def test_the_command_asks_about_a_file_in_its_own_options(tmp_path, capsys, colu
     file = tmp_path / "run.csv"
     table.assign(**{column: np.resize(cells, 60)}).to_csv(file, index=False, encoding="cp1252")
     words = ["assess", str(file), "--observed", "ill", "--predicted", "good", "--metric", "auc"]
-    words += ["--positive", "TRUE", "--to", str(tmp_path / "page.html")]
+    words += ["--slices", column, "--positive", "TRUE", "--to", str(tmp_path / "page.html")]
     assert main(words) == 1
     asked = capsys.readouterr().err
-    assert (" ".join(flags) or "remove the column") in asked and "=" not in asked
-    assert not flags or main([*words, *flags]) == 0
+    assert " ".join(flags) in asked and "=" not in asked
+    assert main([*words, *flags]) == 0
+
+
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [
+        (["--metric", "AUC"], "Add --positive with one of ['no', 'yes']"),
+        (["--metric", "Accuracy"], "Add --positive with one of ['no', 'yes']"),
+        (["--metric", "log-loss", "--positive", "ill"], "--positive 'ill' is not"),
+        (["--metric", "f1_macro"], "Did you mean macro_f1?"),
+        (["--metric", "auc", "--missing", "NA"], "a column and then its texts"),
+    ],
+)
+def test_the_command_speaks_of_options_and_not_of_python(tmp_path, capsys, more, said):
+    patients(60).to_csv(file := tmp_path / "run.csv", index=False)
+    assert main(["assess", str(file), "--observed", "ill", "--predicted", "good", *more]) == 1
+    message = capsys.readouterr().err
+    assert said in message and "=" not in message and "Metric(" not in message
+
+
+@pytest.mark.parametrize(
+    ("share", "stated", "said"),
+    [
+        (0.5, 0.502, "No fault shows"),
+        (0.5, 0.52, "the fault may be slight"),
+        (0.5, 0.6, "Do not take them at their word"),
+        (0.01, 0.03, "Do not take them at their word"),
+    ],
+)
+def test_a_fault_in_probabilities_is_weighed_by_its_size(share, stated, said):
+    table = pd.DataFrame({"y": np.arange(20_000) < 20_000 * share, "p": stated})
+    assert said in repr(report.assess(table, "y", "p", metric="brier"))
