@@ -1,8 +1,12 @@
 """What earlier releases showed still works, and what they stored still opens."""
 
+import doctest
 import inspect
 import json
 import pkgutil
+import re
+import subprocess
+import sys
 from zipfile import ZipFile
 
 import nbformat
@@ -14,6 +18,7 @@ from mlcourse.course.files import find_lesson, read, sources
 from mlcourse.topics import RELEASED
 
 SHOWN = reference("names_0.1.0")
+MANUAL = reference("manual_0.2.0")
 ANSWER = "def deal_into_folds(n, k):\n    return [range(i, n, k) for i in range(k)]"
 
 
@@ -24,6 +29,38 @@ def test_every_name_is_still_there():
     for name, arguments in SHOWN["exercises"].items():
         assert list(inspect.signature(exercises.EXERCISES[name].solution).parameters) == arguments
     assert all(exercises.quiz(name).questions for name in SHOWN["quizzes"])
+
+
+def test_the_reference_of_0_2_0_keeps_its_names_and_keywords():
+    for name, parameters in MANUAL["names"].items():
+        place, _, last = name.rpartition(".")
+        holder = pkgutil.resolve_name(place)
+        assert hasattr(holder, last) or last in inspect.get_annotations(holder), name
+        if parameters:
+            now = inspect.signature(getattr(holder, last)).parameters
+            assert [each for each in now if each in parameters] == parameters, name
+
+
+def test_the_docstring_examples_of_0_2_0_print_what_they_did():
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
+    for name, lines in MANUAL["docstrings"].items():
+        examples = doctest.DocTestParser().get_doctest("\n".join(lines), {}, name, None, 0)
+        assert not runner.run(examples).failed, name
+
+
+def test_the_examples_in_the_manual_of_0_2_0_run(tmp_path):
+    (topic := tmp_path / "topics" / "my_topic").mkdir(parents=True)
+    (tmp_path / "days.csv").write_text("day,sales\n01/02/2024,3\n03/04/2024,5\n")
+    script = ["from mlcourse.data.reading import Ambiguous", "path = 'days.csv'"]
+    for block in (block for page in MANUAL["pages"].values() for block in page):
+        if named := re.match(r"# (\w+\.py)\n", block):
+            (topic / named[1]).write_text(block)
+        else:
+            script.append(block)
+    command = [sys.executable, "-c", "\n".join(script)]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True, errors="replace")
+    assert len(re.findall(r"gamma=\S+ +0\.9[67]", printed)) == 3
+    assert "{'the day comes first': True, 'the month comes first': False}" in printed
 
 
 def test_a_folder_made_by_the_first_release_is_upgraded_with_nothing_lost(tmp_path):
