@@ -76,7 +76,7 @@ def union_bound() -> Explorer:
         "n": slider("rows n", rows, 200),
         "delta": slider("chance of failure δ", DELTAS, 0.05),
     }
-    alt = "Training against true error for k models, inside a band; and a histogram of worst gaps."
+    alt = "Training against true error for k models, inside a band; and each set's worst gap."
     return Explorer(layout, draw, controls, sample=sample, alt=alt)
 
 
