@@ -1,6 +1,8 @@
 """Loaders for the tables that come with the course."""
 
+from functools import cache
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -91,8 +93,13 @@ def load_opinions() -> pd.DataFrame:
     0. Score models on the rows that are ``clear``. ``distilbert`` and the ``flan_`` columns are
     probabilities of being positive. Sentences of one ``document`` are a group.
     """
+    return _opinions().copy()
+
+
+@cache  # a lesson and each of its explorers ask for it
+def _opinions() -> pd.DataFrame:
     table = _recorded("opinions", "^(distilbert|flan_)")
-    rating = pd.Series([np.mean(np.array(each.split(), dtype=int)) for each in table["ratings"]])
+    rating = pd.Series([fmean(map(int, each.split())) for each in table["ratings"]])
     table.insert(1, "document", table["domain"] + " " + table["sentence"].str.split("_").str[0])
     table.insert(4, "rating", rating)
     table.insert(5, "positive", (rating > 0).astype(int))

@@ -20,16 +20,19 @@ class Cells:
         self.shown: defaultdict[str, list[Any]] = defaultdict(list)  # explorers, by their cell
         self.order: list[Any] = []  # a weak reference to each explorer, as it is shown
         self.runs = 0
+        self._replaced: list[Any] = []  # the explorers that this cell showed when it last ran
 
     def start(self, info: Any) -> None:
         with self.turn:
             self.running, self.runs = info.cell_id or info.raw_cell, self.runs + 1
-            if replaced := self.shown.pop(str(self.running), []):
-                for explorer in replaced:
-                    explorer.close()
-                gc.collect()  # a figure's parts refer to each other
+            self._replaced = self.shown.pop(str(self.running), [])
+            for explorer in self._replaced:
+                explorer.close()
 
     def finish(self, _: Any) -> None:
+        if self._replaced:
+            self._replaced = []
+            gc.collect()  # a figure's parts refer to each other; the new picture need not wait
         self.running = None
         for explorer in (each for listed in self.shown.values() for each in listed):
             # One written in the notebook may read a variable that this cell has just changed.

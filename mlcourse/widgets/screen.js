@@ -65,7 +65,7 @@ async function render({ model, el }) {
     if (lacks(key())) return { job: "frames", keys: [key()], density, seconds: 0 };
     const sizes = setup().ahead ? setup().controls.map(({ places }) => places) : [];
     const room = setup().mostBytes / 2 / (frames.get(`${key()}`).address.length || 1);
-    const near = [...neighbours(key(), sizes, lastMoved)].slice(0, Math.min(MOST_AHEAD, room));
+    const near = neighbours(key(), sizes, lastMoved).slice(0, Math.min(MOST_AHEAD, room));
     const keys = near.filter(lacks);
     const nearestAreReady = !near.slice(0, 6 * sizes.length).some(lacks);
     if (setup().resamples && samplesAsked < 2 && nearestAreReady && rested() > LULL_MS) return { job: "sample" };

@@ -90,14 +90,17 @@ function loadFrame(frame) {
   });
 }
 
-// The keys that are one control's move away, nearest first. `first` is the control last moved.
-function* neighbours(key, sizes, first) {
-  const order = [...key.keys()].sort((a, b) => (b === first) - (a === first));
-  for (let distance = 1; distance < Math.max(0, ...sizes); distance++) {
-    for (const control of order) {
-      for (const place of [key[control] + distance, key[control] - distance]) {
-        if (place >= 0 && place < sizes[control]) yield key.with(control, place);
-      }
-    }
-  }
+// The keys that are one control's move away, likeliest first: a step, then the ends, where a quick
+// drag stops, and then the rest by their distance. `first` is the control last moved.
+function neighbours(key, sizes, first) {
+  const moves = sizes.flatMap((size, control) =>
+    Array.from({ length: size }, (_, place) => {
+      const [distance, isEnd] = [Math.abs(place - key[control]), place === 0 || place === size - 1];
+      return { control, place, rank: isEnd ? Math.min(distance, 1.5) : distance };
+    }),
+  );
+  return moves
+    .filter(({ rank }) => rank > 0)
+    .sort((a, b) => a.rank - b.rank || (b.control === first) - (a.control === first))
+    .map(({ control, place }) => key.with(control, place));
 }

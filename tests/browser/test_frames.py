@@ -41,10 +41,11 @@ def test_an_instructors_explorer_is_drawn_ahead_enlarged_and_outlives_its_kernel
         explorer = notebook.explorer()
         caption, picture = explorer.locator("p"), explorer.locator("img")
         for _ in range(300):
-            if "0 8 a" not in log.read_text():
+            if "0 7 a" not in log.read_text():
                 page.wait_for_timeout(200)
         order = log.read_text()
-        assert order.index("0 1 a") < order.index("0 0 b") < order.index("0 8 a")
+        steps_then_ends = [order.index(each) for each in ("0 1 a", "0 0 b", "0 8 a", "0 2 a")]
+        assert steps_then_ends == sorted(steps_then_ends)
         assert explorer.evaluate(MOVE, 5) == "sample 0, n 5, a"
 
         explorer.get_by_role("button", name="New sample").click()

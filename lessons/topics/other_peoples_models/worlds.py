@@ -1,21 +1,14 @@
 """Files of a real network's predictions, as a vendor might send them."""
 
-from functools import cache
-
 import numpy as np
 import pandas as pd
 
 from mlcourse import data
 
 
-@cache
-def _opinions() -> pd.DataFrame:
-    return data.load_opinions()
-
-
 def everything(domain: str = "products", clear: bool = True) -> pd.DataFrame:
     """Every sentence of one kind that people found clearly positive or negative, or the rest."""
-    rows = _opinions()
+    rows = data.load_opinions()
     rows = rows[(rows["domain"] == domain) & (rows["clear"] == clear)]
     return pd.DataFrame(
         {

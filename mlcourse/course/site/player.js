@@ -81,7 +81,7 @@ function play(whole) {
     inputs.forEach((input, number) => (input.disabled = frame.unused.includes(number)));
     if (!seen) return;
     const sizes = recording.controls.map(({ options }) => options.length);
-    for (const near of [...neighbours(key(), sizes, lastMoved)].slice(0, NEAR)) load(stateAt(near));
+    for (const near of neighbours(key(), sizes, lastMoved).slice(0, NEAR)) load(stateAt(near));
     load(stateAt(key(), 1));
   }
   new IntersectionObserver((entries) => {
