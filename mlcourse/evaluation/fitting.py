@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import _safe_indexing  # documented, despite its name
 
+from mlcourse.evaluation.inputs import take
 from mlcourse.evaluation.metrics import Metric
 from mlcourse.evaluation.workflows import global_seed, takes_pairs
 from mlcourse.resampling import nested
@@ -31,6 +31,11 @@ class Fold:
     params: dict[str, dict[str, Any]]  # more arguments of fit, by workflow
     metrics: list[Metric]
     seed: int | None  # for NumPy's global generator
+    shared: bool  # do several workflows get these rows?
+
+    def own_X_train(self) -> Any:
+        """The training rows, for a workflow that may change them."""
+        return spare(self.X_train) if self.shared else self.X_train
 
 
 def methods_needed(name: str, model: Any, metrics: list[Metric]) -> tuple[str, ...]:
@@ -69,11 +74,13 @@ def one_by_one(workflows: dict[str, Any], fold: Fold) -> Outputs:
 
 
 def _fit_and_predict(name: str, workflow: Any, fold: Fold) -> Output:
-    X, y, new, params = fold.X_train, spare(fold.y_given), fold.X_test, fold.params.get(name, {})
+    y, new, params = spare(fold.y_given), fold.X_test, fold.params.get(name, {})
     if not hasattr(workflow, "fit"):
-        return {"predict": workflow(spare(X), y, spare(new), **params)}
+        return {"predict": workflow(fold.own_X_train(), y, spare(new), **params)}
     if takes_pairs(workflow):  # a precomputed matrix has a column for each row too
-        X, new = (_safe_indexing(part, fold.rows, axis=1) for part in (X, new))
-    model = nested.fit(clone(workflow), spare(X), y, fold.groups, fold.copies, params)
+        X, new = (take(part, fold.rows, axis=1) for part in (fold.X_train, new))
+    else:
+        X = fold.own_X_train()
+    model = nested.fit(clone(workflow), X, y, fold.groups, fold.copies, params)
     output = {m: getattr(model, m)(spare(new)) for m in methods_needed(name, model, fold.metrics)}
     return output | {"classes": getattr(model, "classes_", None)}

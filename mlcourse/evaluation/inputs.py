@@ -84,12 +84,13 @@ def table(X: Any) -> Any:
     return np.asarray(X, dtype=object) if array.dtype.kind == "U" else array
 
 
-def take(rows: Any, positions: np.ndarray) -> Any:
-    if isinstance(rows, np.ndarray):
-        return rows[positions]
-    if isinstance(rows, pd.DataFrame | pd.Series):
-        return rows.take(positions)
-    return _safe_indexing(rows, positions)
+def take(rows: Any, positions: np.ndarray, axis: int = 0) -> Any:
+    """A copy of some rows, or with ``axis=1`` of some columns."""
+    if isinstance(rows, np.ndarray) and not rows.flags.c_contiguous and not axis:
+        return rows[positions]  # `take` would first copy the whole table
+    if isinstance(rows, np.ndarray | pd.DataFrame | pd.Series):
+        return rows.take(positions, axis=axis)
+    return _safe_indexing(rows, positions, axis=axis)
 
 
 def find_classes(

@@ -167,7 +167,9 @@ class Results:
                 "Use another metric, or score the pooled predictions."
             )
         loss = as_loss(table["estimate"], chosen)
-        failed = table.index.isin(self.errors["workflow"])
+        failed = [
+            any(each[name].error is not None for each in self._outcomes) for name in self.workflows
+        ]
         # A tie goes to the workflow listed first.
         order = np.lexsort([loss, table["invalid"], failed, loss.isna()])
         return table.iloc[order[:top]]
@@ -249,18 +251,23 @@ class Results:
 
 def summarize(scores: np.ndarray, test_to_train: float) -> pd.DataFrame:
     """Statistics of each row of scores, leaving out NaN."""
-    by_split = pd.DataFrame(scores.T)
-    count, std = by_split.count(), by_split.std()
-    low, lower, median, upper, high = by_split.quantile([0, 0.25, 0.5, 0.75, 1]).to_numpy()
+    count = np.count_nonzero(~np.isnan(scores), axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):  # too few scores give NaN
+        mean = np.nansum(scores, axis=1) / count
+        squares = np.nansum(np.square(scores - mean[:, None]), axis=1)
+        std = np.sqrt(squares / (count - 1).clip(min=0))
+        se = significance.corrected_se(std, count, test_to_train)
+    quartiles = pd.DataFrame(scores.T).quantile([0, 0.25, 0.5, 0.75, 1])
+    low, lower, median, upper, high = quartiles.to_numpy()
     return pd.DataFrame(
         {
-            "mean": by_split.mean(),
+            "mean": mean,
             "std": std,
-            "se": significance.corrected_se(std, count, test_to_train),
+            "se": se,
             "median": median,
             "iqr": upper - lower,
             "min": low,
             "max": high,
-            "invalid": len(by_split) - count,
+            "invalid": scores.shape[1] - count,
         }
     )

@@ -130,13 +130,15 @@ def evaluate(
             params={name: for_fit(w, params, chosen) for name, w in ready.items() if params},
             weights=np.asarray(params["sample_weight"]) if "sample_weight" in params else None,
             seed=seed,
+            shared=len(ready) > 1,
         )
         everything = [] if estimate == "mean" else [(every_row, every_row)]
         outcomes = experiment.run([*splits, *everything], n_jobs)
     index = pd.Index(next((part.index for part in (X, y) if hasattr(part, "iloc")), every_row))
     units = copies if groups is None else groups
     results = Results(workflows, chosen, splits, target, index, outcomes, estimate, units)
-    _report_failures(results)
+    if any(outcome.error is not None for split in outcomes for outcome in split.values()):
+        _report_failures(results)
     return results
 
 
@@ -152,6 +154,7 @@ class _Experiment:
     params: dict[str, dict[str, Any]]
     weights: np.ndarray | None
     seed: int | None
+    shared: bool
 
     def run(self, splits: list[resampling.Split], n_jobs: int) -> list[dict[str, Outcome]]:
         parallel = Parallel(n_jobs=n_jobs, return_as="generator")
@@ -171,14 +174,16 @@ class _Experiment:
             y_given=inputs.take(self.y_given, train),
             rows=train,
             groups=None if self.groups is None else self.groups[train],
-            copies=labels if len(pd.unique(labels)) < len(labels) else None,
+            copies=None if pd.Index(labels, copy=False).is_unique else labels,
             params={name: self._of_rows(each, train) for name, each in self.params.items()},
             metrics=self.scorer.metrics,
             seed=self.seed,
+            shared=self.shared,
         )
         observed = self.y[test]
         observed.flags.writeable = False
-        seen = None if self.scorer.classes is None else np.unique(fold.y_train)
+        by_class = any(metric.uses != "predictions" for metric in self.scorer.metrics)
+        seen = np.unique(fold.y_train) if by_class else None
         weights = None if self.weights is None else self.weights[test]
         return {n: self.scorer(out, observed, seen, weights) for n, out in self.job(fold).items()}
 
@@ -255,10 +260,9 @@ def _check_design(
 
 
 def _report_failures(results: Results) -> None:
-    if len(results.errors):
-        failures = results.describe_failures()
-        if results.all_failed:
-            cause = results.errors["error"].iloc[0]
-            kind = TypeError if isinstance(cause, TypeError) else ValueError
-            raise kind(f"Every fit failed.\n{failures}") from cause
-        warnings.warn(failures, stacklevel=3)
+    failures = results.describe_failures()
+    if results.all_failed:
+        cause = results.errors["error"].iloc[0]
+        kind = TypeError if isinstance(cause, TypeError) else ValueError
+        raise kind(f"Every fit failed.\n{failures}") from cause
+    warnings.warn(failures, stacklevel=3)

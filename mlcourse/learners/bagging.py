@@ -61,9 +61,12 @@ class Bagged(MetaEstimatorMixin, BaseEstimator):
         labels = np.arange(len(y)) if copies is None else copies
         fit = partial(_fit_member, X=X, y=y, votes=self._votes(), groups=groups, labels=labels)
         tasks = zip(self._fresh_members(member_rng), self.samples_)
-        self.estimators_ = [fit(*next(tasks))]
+        self.estimators_ = [fit(*next(tasks), check_input=True)]
+        gaps = type(self.model) in TREES and bool(
+            np.isnan(X).any()
+        )  # a tree finds them by checking
         with config_context(skip_parameter_validation=True):  # the first fit has checked them
-            self.estimators_ += [fit(*task) for task in tasks]
+            self.estimators_ += [fit(*task, check_input=gaps) for task in tasks]
         return self
 
     def _fresh_members(self, rng: np.random.RandomState) -> Iterator[Any]:
@@ -89,8 +92,8 @@ class Bagged(MetaEstimatorMixin, BaseEstimator):
         total: Any = 0.0
         votes = self._votes()
         for count, predicted in enumerate(self.member_predictions(X), start=1):
-            total = total + (predicted[:, None] == self.classes_ if votes else predicted)
-            yield total / count
+            total = total + (predicted == self.classes_[:, None] if votes else predicted)
+            yield (total / count).T  # NumPy is quicker along the rows than across a few classes
 
     def _decide(self, means: np.ndarray) -> np.ndarray:
         return self.classes_[means.argmax(axis=1)] if self._votes() else means
@@ -144,12 +147,13 @@ def _fit_member(
     votes: bool,
     groups: Any,
     labels: np.ndarray,
+    check_input: bool,
 ) -> Any:
     if votes and (y[rows] == y[rows[0]]).all():
         return DummyClassifier().fit(X[rows], y[rows])
     if type(member) in TREES:  # as in scikit-learn's forests, copies of a row become its weight
         weights = np.bincount(rows, minlength=len(y)).astype(float)
-        return member.fit(X, y, weights, check_input=bool(np.isnan(X).any()))
+        return member.fit(X, y, weights, check_input=check_input)
     if _is_our_line(member):
         return member.fit_checked(X[rows], y[rows])
     groups = None if groups is None else np.asarray(groups)[rows]

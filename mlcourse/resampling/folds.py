@@ -85,15 +85,20 @@ def _checked(split: Any, n: int, kind: np.dtype | None) -> Split:
             raise ValueError("A split has no training rows or no test rows. Use fewer folds.")
         if rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n:
             raise ValueError(f"Splits must hold row positions: whole numbers from 0 to {n - 1}.")
-    if shared := np.count_nonzero(np.bincount(train, minlength=n)[test]):
+    if shared := _on_both_sides(train, test, n):
         raise ValueError(f"Training and test rows overlap: {shared} rows are on both sides.")
     return np.asarray(train, kind), np.asarray(test, kind)
 
 
+def _on_both_sides(train: np.ndarray, test: np.ndarray, n: int) -> int:
+    """How many entries of ``test`` are in ``train``. All are whole numbers below n."""
+    return int(np.count_nonzero(np.bincount(train, minlength=n)[test]))
+
+
 def divides(splits: list[Split], groups: np.ndarray) -> bool:
     """Does any split put one group on both sides?"""
-    codes = pd.factorize(groups)[0]
-    return any(np.isin(codes[test], codes[train]).any() for train, test in splits)
+    codes = pd.factorize(groups, use_na_sentinel=False)[0]
+    return any(_on_both_sides(codes[train], codes[test], len(codes)) for train, test in splits)
 
 
 def inner(

@@ -3,6 +3,7 @@
 import os
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,11 +11,12 @@ from sklearn import ensemble, neighbors, svm, tree
 from sklearn.base import is_classifier
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, scale
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from mlcourse import Bootstrap, data, evaluate, grid, simulate
-from mlcourse.evaluation.speed import plan, sweeps
-from mlcourse.learners import ElasticNetLogistic, PrunedTreeRegressor
+from mlcourse.evaluation.speed import distances, plan, sweeps
+from mlcourse.learners import Bagged, ElasticNetLogistic, PrunedTreeRegressor
 
 SIZES = {"n_estimators": [1, 4, 9]}
 CASES = [
@@ -30,8 +32,8 @@ CASES = [
     (ensemble.ExtraTreesRegressor(), SIZES),
     (ensemble.GradientBoostingClassifier(subsample=0.5), SIZES),
     (ensemble.GradientBoostingRegressor(subsample=0.5), SIZES),
-    (ensemble.HistGradientBoostingClassifier(), {"max_iter": [1, 5]}),
-    (ensemble.HistGradientBoostingRegressor(), {"max_iter": [1, 5]}),
+    (ensemble.HistGradientBoostingClassifier(max_bins=16, max_features=0.5), {"max_iter": [1, 5]}),
+    (ensemble.HistGradientBoostingRegressor(l2_regularization=3), {"max_iter": [1, 5]}),
     (ensemble.AdaBoostClassifier(), SIZES),
     (ElasticNetLogistic(), {"alpha": [0.01, 0.1, 5], "l1_ratio": [0, 0.5, 1]}),
     (PrunedTreeRegressor(cv=3), {"se": [0, 1, 3]}),
@@ -98,6 +100,74 @@ def test_an_svm_keeps_the_order_of_rows_that_nearly_tie(seed):
     y, models = X[:, 0] > rng.normal(size=60), grid(svm.SVC(), C=[0.1, 10], gamma=[0.01, 1, 30])
     on, off = (scores(models, X, y, ["auc", "accuracy"], sweep=s) for s in (True, False))
     np.testing.assert_equal(on, off)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_narrow_kernels_and_bootstrap_samples_need_no_plain_svm(classes, monkeypatch):
+    X, y = data.load_boston()
+    X, y = scale(X[:200]), np.digitize(y[:200], [18, 27][: classes - 1])
+    models = grid(svm.SVC(), C=[0.1, 10], gamma=[0.001, 0.1, 30])
+    plain = scores(models, X, y, ["accuracy"], sweep=False)
+    monkeypatch.setattr(svm.SVC, "predict", None)
+    assert np.square(X).sum(axis=1).max() * 30 > distances.REACH
+    np.testing.assert_equal(scores(models, X, y, ["accuracy"], sweep=True), plain)
+
+
+@pytest.mark.parametrize("offset", [30, 1e4, 1e7])
+def test_an_svm_is_exact_far_from_the_origin(offset):
+    X, y = simulate.Outliers().sample(80)
+    models, X = grid(svm.SVC(), C=[0.1, 10], gamma=[0.1, 3, 300]), X + offset
+    on, off = (scores(models, X, y, ["auc", "accuracy"], sweep=s) for s in (True, False))
+    np.testing.assert_equal(on, off)
+
+
+def test_polars_is_swept_if_it_holds_plain_numbers(monkeypatch):
+    X, y = simulate.Noise(3).sample(60)
+    table = pl.DataFrame(X, list("abc")).cast({"a": pl.Int32})
+    models = grid(ensemble.HistGradientBoostingRegressor(min_samples_leaf=3), max_iter=[1, 3])
+    with_gaps = table.with_columns(pl.col("a").replace(0, None))
+    for rows in (with_gaps, table.cast({"a": pl.String}).cast({"a": pl.Categorical}), table):
+        plain = scores(models, rows, y, ["mse"], sweep=False)
+        if rows is table:
+            monkeypatch.setattr(plan, "one_by_one", None)
+        np.testing.assert_equal(scores(models, rows, y, ["mse"], sweep=True), plain)
+
+
+def test_a_small_booster_is_swept_on_one_thread(monkeypatch):
+    kind, seen = ensemble.HistGradientBoostingRegressor, set()
+    fit = kind.fit
+
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"}
+
+    monkeypatch.setattr(kind, "fit", lambda *given: seen.update(threads()) or fit(*given))
+    with threadpool_limits(2, "openmp"):
+        scores(grid(kind(), max_iter=[1, 2]), *simulate.Noise(3).sample(60), ["mse"], sweep=True)
+        assert (seen, threads()) == ({1}, {2})
+
+
+def test_poissons_criterion_refuses_a_negative_target():
+    X, y = simulate.Noise(3).sample(60)
+    model = tree.DecisionTreeRegressor(criterion="poisson")
+    for workflows in (grid(model, ccp_alpha=[0.013, 0.13]), Bagged(model)):
+        with pytest.raises(ValueError, match="negative"):
+            evaluate(workflows, X, y, cv=2, metrics="mse")
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_workflow_may_overwrite_its_rows(count):
+    X, y = simulate.Noise(3).sample(60)
+    kept, seen = X.copy(), []
+
+    def wipe(X_train, y_train, X_test):
+        seen.append(X_train.all())
+        X_train[:] = 0
+        return X_test[:, 0]
+
+    evaluate(
+        dict.fromkeys("ab"[:count], wipe), X, y, cv=Bootstrap(2), metrics="mse", estimate=".632"
+    )
+    assert all(seen) and (kept == X).all()
 
 
 @pytest.mark.parametrize("gap", [0, 1e-9, 1e-6, 1e-3])

@@ -1,5 +1,6 @@
 """What a sweep needs of its inputs, if it is to give the answers of plain fits."""
 
+import sys
 from numbers import Integral, Real
 from typing import Any
 
@@ -23,6 +24,9 @@ def numeric(X: Any) -> np.ndarray:
     if isinstance(X, pd.DataFrame):
         require(X.columns.is_unique and X.columns.inferred_type in ("string", "integer"))
         require(all(isinstance(dtype, np.dtype) for dtype in set(X.dtypes)))
+        X = X.to_numpy()
+    elif type(X) is getattr(sys.modules.get("polars"), "DataFrame", None):
+        require(all(dtype.is_float() or dtype.is_integer() for dtype in X.dtypes))
         X = X.to_numpy()
     require(type(X) is np.ndarray and X.ndim == 2 and X.size)
     require(X.dtype == float or X.dtype.kind in "iub")

@@ -13,7 +13,8 @@ MAX_KERNEL_ROWS = 2000  # beyond this, libsvm gains by computing only the column
 TIE = 1e-9  # rounding decides the sign of a score this near 0
 CLOSE_CALL = 0.005  # five times libsvm's tolerance: a score this near 0 could have either sign
 KERNEL_ERROR = 1e-11  # our kernel is within this share of libsvm's, with room to spare
-WORTH_MERGING = 2 / 3  # with a larger share of distinct rows, close calls cost more than it saves
+REACH = 1e3  # TIE and KERNEL_ERROR hold up to this gamma * |row|², and then grow with it
+WORTH_MERGING = 0.55  # with a larger share of distinct rows, close calls cost more than it saves
 
 
 def rbf_kernel(models: list[Any], fold: Fold, wanted: tuple[str, ...]) -> list[Output]:
@@ -36,20 +37,27 @@ def rbf_kernel(models: list[Any], fold: Fold, wanted: tuple[str, ...]) -> list[O
     distances, longest = _squared_distances(X[kept], new[asked])
     # The seed matters only for probabilities, and a generator saves making one for each fit.
     solver = clone(models[0]).set_params(
-        kernel="precomputed", random_state=np.random.RandomState(0), decision_function_shape="ovo"
+        kernel=_as_given, random_state=np.random.RandomState(0), decision_function_shape="ovo"
     )
     outputs: list[Output] = [{} for _ in models]
     kernel, spread = np.empty_like(distances), X.var(axis=0).sum()
-    # Rows far from 0, or all close together, leave libsvm's own kernel to rounding error.
-    for gamma in {gamma for gamma in gammas if gamma * longest < 1e3 and gamma * spread > 1e-4}:
-        np.exp(np.multiply(-gamma, distances, out=kernel), out=kernel)
+    # Rows all close together, or far from 0, leave libsvm's own kernel to rounding error.
+    for gamma in {gamma for gamma in gammas if gamma * spread > 1e-4}:
+        rounding = max(1, gamma * longest / REACH)
+        np.multiply(-gamma, distances, out=kernel)
+        if rounding > 1:
+            kernel.clip(-200, 0, out=kernel)  # e⁻²⁰⁰ is as good as 0, and underflow is slow
+        np.exp(kernel, out=kernel)
+        square, asking = kernel[: len(kept)], kernel[len(kept) :]
+        if rounding > 1 and rounding * square.mean() > 1:  # entries near 0 carry no error
+            continue
         for i in np.flatnonzero(np.equal(gammas, gamma)):
             solver.C = models[i].C
-            solver.fit(kernel[: len(kept)], codes[kept], weights)
+            solver.fit(square, codes[kept], weights)
             if len(classes) > 2:
-                chosen = _sure_votes(solver, kernel[len(kept) :])
+                chosen = _sure_votes(solver, asking, rounding)
                 outputs[i] = {} if chosen is None else {"predict": classes[chosen[which]]}
-            elif (sure := _sure_scores(solver, kernel[len(kept) :], weights, ranked)) is not None:
+            elif (sure := _sure_scores(solver, asking, rounding, weights, ranked)) is not None:
                 scores = sure[which]
                 outputs[i] = {"predict": classes[(scores > 0) * 1], "decision_function": scores}
     for model, output in zip(models, outputs):
@@ -57,6 +65,11 @@ def rbf_kernel(models: list[Any], fold: Fold, wanted: tuple[str, ...]) -> list[O
             plain = clone(model).fit(X, y)
             output.update({method: getattr(plain, method)(new) for method in wanted})
     return outputs
+
+
+def _as_given(kernel: np.ndarray, _: np.ndarray) -> np.ndarray:
+    """What ``kernel="precomputed"`` does, without checking the matrix again for every fit."""
+    return kernel
 
 
 def _distinct_rows(X: np.ndarray) -> Any:
@@ -76,20 +89,22 @@ def _squared_distances(X: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, floa
     return distances, squares.max()
 
 
-def _sure_votes(solver: Any, kernel: np.ndarray) -> np.ndarray | None:
+def _sure_votes(solver: Any, kernel: np.ndarray, rounding: float) -> np.ndarray | None:
     """The class that wins most pairs, or None if a plain fit might decide otherwise."""
     scores, one_hot = solver.decision_function(kernel), np.eye(len(solver.classes_))
     first, second = np.triu_indices(len(one_hot), 1)
     votes = (scores > 0) @ one_hot[first] + (scores <= 0) @ one_hot[second]
-    return votes.argmax(axis=1) if np.abs(scores).min() > TIE else None
+    return votes.argmax(axis=1) if np.abs(scores).min() > TIE * rounding else None
 
 
-def _sure_scores(solver: Any, kernel: np.ndarray, weights: Any, ranked: bool) -> np.ndarray | None:
+def _sure_scores(
+    solver: Any, kernel: np.ndarray, rounding: float, weights: Any, ranked: bool
+) -> np.ndarray | None:
     """Each new row's score, or None if a plain fit might give other signs or another order."""
     duals, intercept = np.zeros(kernel.shape[1]), solver.intercept_[0]
     duals[solver.support_] = solver.dual_coef_[0]
     scores = kernel @ duals + intercept
-    if np.abs(scores).min() <= (TIE if weights is None else CLOSE_CALL):
+    if np.abs(scores).min() <= (TIE * rounding if weights is None else CLOSE_CALL):
         return None
     if weights is not None:
         # Merged rows take the solver down another path, to an answer within its tolerance, provided
@@ -98,7 +113,8 @@ def _sure_scores(solver: Any, kernel: np.ndarray, weights: Any, ranked: bool) ->
         return scores if ((shares > 0.01) & (shares < 0.99)).any() else None
     if ranked:
         order = scores.argsort()
-        error = (KERNEL_ERROR * (kernel @ np.abs(duals)) + 4 * np.spacing(abs(intercept)))[order]
+        sizes = (kernel @ np.abs(duals))[order]
+        error = KERNEL_ERROR * rounding * sizes + 4 * np.spacing(abs(intercept))
         return scores if (np.diff(scores[order]) > error[1:] + error[:-1]).all() else None
     return scores
 

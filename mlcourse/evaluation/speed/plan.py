@@ -7,7 +7,6 @@ that one fit can serve share a sweep.
 import pickle
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -18,7 +17,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mlcourse.evaluation.fitting import Fold, Outputs, methods_needed, one_by_one, spare
-from mlcourse.evaluation.speed.conditions import StepAside, numeric
+from mlcourse.evaluation.speed.conditions import StepAside, numeric, require
 from mlcourse.evaluation.speed.sweeps import Sweep, sweep_for
 from mlcourse.evaluation.workflows import global_seed, takes_pairs
 from mlcourse.resampling import nested
@@ -45,8 +44,8 @@ def plan(workflows: dict[str, Any]) -> Job:
     for start, members in same_start.items():
         step = next(iter(members.values()))[0]
         after = plan({name: steps[1:] for name, steps in members.items()})
-        is_scaler = start == _fingerprint(StandardScaler())
-        jobs.append(partial(_shared_step, step, is_scaler, list(members), after))
+        share = _shared_scaler if start == _fingerprint(StandardScaler()) else _shared_step
+        jobs.append(partial(share, step, list(members), after))
     for (sweep, _), models in same_fit.items():
         pays = len(models) >= sweep.pays_from
         jobs.append(_Swept(sweep, models) if pays else partial(one_by_one, models))
@@ -72,14 +71,23 @@ def _all_jobs(jobs: list[Job], fold: Fold) -> Outputs:
     return {name: output for job in jobs for name, output in job(fold).items()}
 
 
-def _shared_step(step: Any, is_scaler: bool, names: list[str], after: Job, fold: Fold) -> Outputs:
-    if is_scaler and get_config()["transform_output"] == "default":
-        # It has no use for column names, and checking a wide DataFrame outlasts scaling it.
-        with suppress(StepAside):
-            fold = replace(fold, X_train=numeric(fold.X_train), X_test=numeric(fold.X_test))
+def _shared_scaler(step: Any, names: list[str], after: Job, fold: Fold) -> Outputs:
+    """A default ``StandardScaler`` has no use for names or seeds, and checks outlast its work."""
+    try:
+        require(get_config()["transform_output"] == "default")
+        X, new = numeric(fold.X_train), numeric(fold.X_test)
+    except StepAside:
+        return _shared_step(step, names, after, fold)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        scaler = StandardScaler().fit(X)
+        scaled = replace(fold, X_train=scaler.transform(X), X_test=scaler.transform(new))
+    return after(scaled)
+
+
+def _shared_step(step: Any, names: list[str], after: Job, fold: Fold) -> Outputs:
     try:
         with global_seed(fold.seed):
-            step, X, y = clone(step), spare(fold.X_train), spare(fold.y_given)
+            step, X, y = clone(step), fold.own_X_train(), spare(fold.y_given)
             if hasattr(step, "fit_transform"):
                 X_train = nested.call(step, "fit_transform", X, y, fold.groups, fold.copies)
             else:

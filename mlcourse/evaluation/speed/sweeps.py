@@ -27,11 +27,12 @@ class Sweep:
 SHAPE = ("max_depth", "max_features", "max_leaf_nodes", "min_samples_leaf", "min_samples_split")
 TREE = (*SHAPE, "criterion", "class_weight", "random_state")
 BOOSTER = (*SHAPE, "learning_rate", "subsample", "loss", "random_state", "early_stopping")
+BINNED = ("max_bins", "l2_regularization")
 
 PRUNING = Sweep(trees.tree_pruning, ("ccp_alpha",), TREE)
 NEIGHBOURS = Sweep(distances.neighbours, ("n_neighbors",))
 FOREST = Sweep(trees.forest_sizes, ("n_estimators",), (*TREE, "bootstrap", "max_samples"))
-BOOSTING = Sweep(trees.boosting, ("n_estimators", "max_iter"), (*BOOSTER, "estimator"))
+BOOSTING = Sweep(trees.boosting, ("n_estimators", "max_iter"), (*BOOSTER, *BINNED, "estimator"))
 
 # By exact class, since a subclass may fit in its own way. Names spare us the imports.
 SWEEPS = {

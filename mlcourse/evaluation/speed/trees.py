@@ -1,24 +1,32 @@
 """Sweeps of trees and their ensembles: grow the largest, and read the smaller ones off it."""
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier
+from threadpoolctl import ThreadpoolController
 
 from mlcourse.evaluation.fitting import Fold, Output
 from mlcourse.evaluation.speed.conditions import amounts, as_output, counts, require
 from mlcourse.learners.pruning import Prunable
 
+WORTH_THREADS = 20_000  # cells; in a smaller table, a booster's threads mostly wait for each other
+
 
 def tree_pruning(models: list[Any], fold: Fold, wanted: tuple[str, ...]) -> list[Output]:
     # With no penalty, scikit-learn keeps even the splits that gain nothing.
     alphas = [alpha or -1e300 for alpha in amounts(models, "ccp_alpha")]
-    model = clone(models[0]).set_params(ccp_alpha=0.0).fit(fold.X_train, fold.y_train)
+    model = clone(models[0]).set_params(ccp_alpha=0.0)
+    # The rows are checked already, except for the signs that Poisson's criterion needs.
+    model.fit(
+        fold.X_train.astype(np.float32), fold.y_train, check_input=model.criterion == "poisson"
+    )
     tree, rounding = Prunable(model.tree_), 1e-12 * abs(model.tree_.impurity[0])
     # Where a branch sits exactly on a penalty, rounding decides whether it is cut.
-    require(not any(np.isclose(tree.cut_at, alpha, 1e-9, rounding).any() for alpha in alphas))
+    require(not np.isclose(tree.cut_at[:, None], alphas, 1e-9, rounding).any())
     values = model.tree_.value[:, 0] if is_classifier(model) else model.tree_.value[:, 0, 0]
     return [as_output(model, values[leaves]) for leaves in tree.leaves(fold.X_test, alphas)]
 
@@ -39,12 +47,18 @@ def _stages_at(stages: Iterable[np.ndarray], sizes: list[int]) -> list[np.ndarra
     return [kept.get(size, stage) for size in sizes]
 
 
+@cache
+def _openmp() -> Any:
+    return ThreadpoolController().select(user_api="openmp")  # finding them outlasts a small fit
+
+
 def boosting(models: list[Any], fold: Fold, wanted: tuple[str, ...]) -> list[Output]:
     parameter = "max_iter" if hasattr(models[0], "max_iter") else "n_estimators"
     rounds = counts(models, parameter)
     model = clone(models[0]).set_params(**{parameter: max(rounds)})
-    model.fit(fold.X_train, fold.y_train)
-    stages = [_stages_at(getattr(model, f"staged_{m}")(fold.X_test), rounds) for m in wanted]
+    with _openmp().limit(limits=1 if fold.X_train.size < WORTH_THREADS else None):
+        model.fit(fold.X_train, fold.y_train)
+        stages = [_stages_at(getattr(model, f"staged_{m}")(fold.X_test), rounds) for m in wanted]
     return [dict(zip(wanted, stage)) for stage in zip(*stages)]
 
 
