@@ -209,7 +209,10 @@ def _usable_rows(table: pd.DataFrame, said: Said) -> tuple[pd.DataFrame, bool, l
     )
     if time:
         usable[time] = times = suspects.as_time(usable[time])
-        _require(times is not None, f"The time {time!r} holds words. It needs dates or numbers.")
+        _require(
+            times is not None,
+            f"The time {time!r} holds words. It needs dates or numbers, such as 2024-01-31 or 17.",
+        )
 
     y = usable[target]
     words = y.dtype.kind not in "if"

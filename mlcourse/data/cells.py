@@ -73,7 +73,10 @@ def _from_text(path: Path, encoding: str, separator: str | None) -> Cells:
             if "\n" in read[k] or (read[k] and "16" not in code)
         }
         if answers:
-            question = f"{path.name} is not {encoding.upper()} text. What saved it?"
+            question = (
+                f"{path.name} is not {encoding.upper()} text. What saved it? Unless its language "
+                "is Western European, save it again as 'CSV UTF-8' or xlsx instead."
+            )
             raise Ambiguous(question, "encoding", answers)
         raise ValueError(
             f"{path.name} is not text: it holds zero bytes. Is it a picture, or damaged?"

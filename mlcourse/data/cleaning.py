@@ -13,6 +13,8 @@ from mlcourse.data.questions import counted, some
 MIN_CLASS = 7  # one or two rows for the test set, and one for each of five folds
 MAX_RARE = 0.2  # of the rows; a target with more in tiny classes is not a set of classes
 SENTENCE = 4  # words in a cell, on average, that tell free text from names
+UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # Thai, Lao, Japanese and Chinese have no spaces
+WORD = rf"[^\W{UNSPACED}]+|\S"  # so each of their characters counts as a word, as does punctuation
 UNKNOWN = {"?", "n/a", "#n/a", "nan", "null", "-", ".", "na"}
 Cleaned = tuple[pd.DataFrame, list[str]]
 
@@ -109,7 +111,8 @@ def why_unusable(name: str, column: pd.Series) -> str:
     if column.nunique(dropna=False) < 2:
         return "the same in every row"
     if seldom_repeats and is_string_dtype(column):
-        if column.dropna()[:1000].str.split().str.len().mean() >= SENTENCE:
+        spaced = column.dropna()[:1000].str.replace(f"[{UNSPACED}]{{3}}", "word ", regex=True)
+        if spaced.str.split().str.len().mean() >= SENTENCE:
             return "free text, whose words can be features if you ask"
         return "words that seldom repeat, like names (if they are amounts, delete the units)"
     if suspects.counts_rows(column):

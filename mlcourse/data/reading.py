@@ -21,6 +21,7 @@ def read_table(
     last_year: int | None = None,
     missing: str | Iterable[object] | Mapping[str, Iterable[object]] = (),
     text: str | Iterable[str] | Mapping[str, bool] = (),
+    only: Iterable[str] | None = None,
 ) -> pd.DataFrame:
     """A CSV, TSV, JSONL or xlsx file of up to 100 MB and 5 million cells, as a clean DataFrame.
 
@@ -32,6 +33,7 @@ def read_table(
     :param missing: More texts that mean "no value": ``["absent"]``, or ``{"age": [-999]}``.
     :param text: Columns to read as words, whatever they hold. ``{"price": False}`` says that a
         column holds numbers, though it spells one of them in two ways.
+    :param only: Convert only these columns. The others stay as written, and raise no question.
 
     >>> from mlcourse.data import path_of
     >>> read_table(path_of("penguins")).shape
@@ -49,7 +51,11 @@ def read_table(
         raise ValueError(f"There is no column {unknown[0]!r}. Choose from {list(body)}.")
     options = {"decimal": decimal, "dayfirst": dayfirst, "last_year": last_year, "text": text}
     gaps = {name: as_list(marks) for name, marks in missing.items()}
-    table = values.convert(body, found, options | {"missing": gaps}, notes)
+    wanted = body if only is None else body.loc[:, body.columns.isin(as_list(only))]
+    table = values.convert(wanted, found, options | {"missing": gaps}, notes)
+    if only is not None:
+        rest = body.drop(columns=list(wanted)).reset_index(drop=True)
+        table = rest.mask(rest == "").join(table)[list(body)]
     table.attrs = {"file": path.name, "notes": notes}
     return table.dropna(how="all", ignore_index=True)
 

@@ -204,3 +204,10 @@ def as_time(column: pd.Series) -> pd.Series | None:
     if not pd.Series(column.dropna().unique()).str.fullmatch(r"(19|20)\d\d\D{1,2}\d\d?").all():
         return None
     return column.str[:4].astype(float) * 100 + column.str.extract(r"(\d+)$")[0].astype(float)
+
+
+def may_be_dates(words: pd.Series) -> bool:
+    """Short texts that nearly all hold a year, and another number that could be a day."""
+    texts = pd.Series(words.dropna().unique()[:1000])
+    year, day = (texts.str.contains(rf"(?<!\d){n}(?!\d)") for n in (r"(?:19|20)\d\d", r"\d\d?"))
+    return len(texts) >= FEW and bool((year & day & (texts.str.len() < 50)).mean() > 0.9)

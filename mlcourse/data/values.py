@@ -26,9 +26,11 @@ MONTH = (
 )
 WEEKDAY = r"(?i:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?i:day)?\.?,? "
 DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
-CLOCK = r"(?:,?[ T]\d\d?:\d\d.*)?"
+DOTTED_CLOCK = r" \d\d?\.\d\d(?:\.\d\d)?$"  # 9.30, as spreadsheets write it in some countries
+CLOCK = rf"(?:,?[ T]\d\d?:\d\d.*|{DOTTED_CLOCK})?"
+EAST_ASIAN = r"(\d{4})[年년.] ?(\d\d?)[月월.] ?(\d\d?)[日일.]?"
 DATE = (
-    rf"({WEEKDAY})?(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
+    rf"({WEEKDAY})?(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|{EAST_ASIAN}"
     rf"|{DAY}[- /]{MONTH},?[- /]\d\d(\d\d)?|\d\d{MONTH}\d{{4}}|{MONTH} {DAY},? \d{{4}}){CLOCK}"
     rf"|(19|20)\d\d([-/](0\d|1[0-2])|[- ]{MONTH})|(0?[1-9]|1[0-2])[-/](19|20)\d\d"
     rf"|{MONTH}[- /]\d{{4}}|{MONTH}-\d\d"
@@ -214,6 +216,8 @@ def _are_codes(
 
 def _dates(column: Column, notes: list[str]) -> pd.Series:
     texts = column.texts.str.replace(f"^{WEEKDAY}", "", regex=True)
+    texts = texts.str.replace(DOTTED_CLOCK, lambda found: found[0].replace(".", ":"), regex=True)
+    texts = texts.str.replace(f"^{EAST_ASIAN}", r"\1-\2-\3", regex=True)
     texts = texts.str.replace(r"^(\d\d?)[-/](\d{4})$", r"\2-\1-01", regex=True)
     texts = _with_offsets(column, _year_first(column, _with_centuries(column, texts, notes)))
     dates = pd.to_datetime(texts, format="mixed", errors="coerce", utc=True)

@@ -145,6 +145,21 @@ def test_any_recurring_number_far_from_the_rest_of_the_target_is_a_question(tabl
     ).questions
 
 
+def test_sentences_with_no_spaces_are_offered_as_free_text_and_names_are_not(table):
+    table["review"] = [f"这本书我读了{i}遍，还是觉得很好" for i in table.index]
+    table["name"] = [f"王小{chr(0x4E00 + i)}" for i in table.index]
+    why = data.audit(table, "sold").left_out
+    assert "free text" in why["review"] and "names" in why["name"]
+
+
+def test_dates_that_were_not_read_still_raise_the_question_of_time(table):
+    days = pd.Series(pd.date_range("2024", periods=200)).sample(frac=1, random_state=0)
+    table = table.sample(frac=1, random_state=1).assign(sent=days.dt.strftime("%d %Bs %Y").array)
+    assert asked(data.audit(table, "price"), "time") == ["sent"]
+    with pytest.raises(ValueError, match="2024-01-31"):
+        data.audit(table, "price", time="sent")
+
+
 def test_free_text_is_offered_and_dates_give_calendar_features(table):
     table["note"] = [f"a few words on sale {i}" if i else None for i in table.index]
     table["day"] = pd.date_range("2024-01-01", periods=200)

@@ -153,6 +153,14 @@ def test_a_clean_file_is_read_as_pandas_reads_it(name):
         ('a,b\n"Saturday, 10 February 2024",1\n', {}, times("2024-02-10")),
         ('a,b\n"Sat, Feb 10th, 2024",1\n10feb2024,2\n', {}, times("2024-02-10") * 2),
         ("a,b\nx\ry,1\nz,2\n", {}, ["x y", "z"]),
+        ("a,b\n24-02-2015 6.56,1\n", {}, times("2015-02-24 06:56")),
+        ("a,b\n24.2.2015 16.05.09,1\n", {}, times("2015-02-24 16:05:09")),
+        (
+            "a,b\n2024年1月2日,1\n2024年11月30日 9:05,2\n",
+            {},
+            times("2024-01-02", "2024-11-30 9:05"),
+        ),
+        ("a,b\n2024. 1. 2.,1\n2024년 3월 4일,2\n", {}, times("2024-01-02", "2024-03-04")),
         ("a,b\nSat 13/01/2024,1\n", {}, times("2024-01-13")),
         ("a,b\nMarket 2024,1\nDecor-24,2\n", {}, ["Market 2024", "Decor-24"]),
         ("a \tb\n1  2\n3\t4\n", {"sep": r"\s+"}, [1, 3]),
@@ -187,6 +195,7 @@ def test_column_a_is_read_rightly(read, text, options, values):
         ('a,b\n1,"x\n2,y\n', "Line 2.*quotation mark"),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n4.7,3.2,setosa\n", "Line 1 looks like data.*header=1"),
         ("a,b\né,1\n".encode("cp1252"), "UTF-8.*encoding="),
+        ("a,b\nда,1\n".encode("cp1251"), "Western European.*'CSV UTF-8'"),
         ("a,b\n1,2\n".encode("utf-16-le"), "UTF-8.*encoding="),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01", "not text.*picture"),
         ('{"a": 1}\n{"a": 2\n', "Line 2 is no whole JSON record"),
@@ -262,6 +271,16 @@ def test_a_cell_may_hold_a_whole_document(read):
 def test_a_separator_of_several_characters_is_refused(read):
     with pytest.raises(ValueError, match="sep must be one character"):
         read("a::b\n1::2\n", sep="::")
+
+
+def test_columns_that_are_not_wanted_stay_as_written_and_raise_no_question(read):
+    table = read("day,a,b\n01/02/2024,1,\n03/04/2024,2,07\n", only=["a", "absent"])
+    assert table.fillna("gap").to_dict("list") == {
+        "day": ["01/02/2024", "03/04/2024"],
+        "a": [1, 2],
+        "b": ["gap", "07"],
+    }
+    assert read("a,b\n1,2\n", only=[]).to_dict("list") == {"a": ["1"], "b": ["2"]}
 
 
 def test_dates_with_no_year_are_noted(read):
