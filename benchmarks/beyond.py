@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 from sklearn import ensemble
-from sklearn.datasets import load_diabetes, load_digits, make_friedman1
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, make_friedman1
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import KFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.measure import chosen, header, peak_megabytes, row
 from benchmarks.resampling import race
 from benchmarks.workloads import CLASSES, NUMBERS, Workload, search
-from mlcourse import data, simulate
+from mlcourse import Bootstrap, data, simulate
 
 
 def workloads() -> Iterator[Workload]:
@@ -75,6 +75,10 @@ def workloads() -> Iterator[Workload]:
         yield search(f"SVM, {n:,} rows", SVC(), costs, clouds, cv, CLASSES)
     clouds = simulate.TwoClouds(9, 4).sample(500)
     yield search("SVM, 500 rows, AUC", SVC(), costs, clouds, cv, ["auc"])
+    yield search("SVM, 500 rows, bootstrap", SVC(), costs, clouds, Bootstrap(5), CLASSES)
+    X, y = load_breast_cancer(return_X_y=True)
+    wide = {"C": [0.1, 1, 10, 100], "gamma": [0.001, 0.01, 0.1, 1, 10]}
+    yield search("SVM, 569 rows, 20 candidates", SVC(), wide, (scale(X), y), cv, CLASSES)
     yield search(
         "SVM, 2,400 rows", SVC(), costs, simulate.TwoClouds(9, 4).sample(2400), cv, CLASSES
     )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
 
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestRegressor
 from sklearn.model_selection import cross_validate
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
@@ -45,7 +45,7 @@ def main() -> None:
     workloads = {workload.name: workload for workload in lesson_workloads()}
     header("Workload", "Inside", "Share of our time")
     for name, owner, method in [
-        ("W5 boosting", GradientBoostingClassifier, "fit"),
+        ("W5 boosting", HistGradientBoostingClassifier, "fit"),
         ("W6 forest", DecisionTreeRegressor, "fit"),
         ("W9 SVM", SVC, "fit"),
     ]:

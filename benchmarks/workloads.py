@@ -31,6 +31,11 @@ SCORERS = {
 NUMBERS, CLASSES = ["mse", "mae"], ["accuracy", "kappa"]
 # R's nodesize of 5 leaves a node of five rows or fewer unsplit. Its leaves can be smaller.
 FOREST_SHAPE = {"max_features": 1 / 3, "min_samples_split": 6}
+# Lesson 12's booster. R's gbm has leaves of 10 among half of the rows, which is 20 among all.
+BOOSTER = ensemble.HistGradientBoostingClassifier(
+    min_samples_leaf=20, max_features=0.5, early_stopping=False, random_state=0
+)
+STAGES = {"max_depth": [1, 2, 3], "max_iter": [50, 100, 150]}
 Grid = dict[str, Any]
 
 
@@ -150,11 +155,7 @@ def lesson_workloads() -> Iterator[Workload]:
     )
     yield search("W4 bagged trees", bag, {}, clouds, Bootstrap(25), CLASSES, (peer, {}), 0.03)
 
-    stages = {"max_depth": [1, 2, 3], "n_estimators": [50, 100, 150]}
-    booster = ensemble.GradientBoostingClassifier(
-        min_samples_leaf=10, subsample=0.5, random_state=0
-    )
-    yield search("W5 boosting", booster, stages, clouds, Bootstrap(25), CLASSES)
+    yield search("W5 boosting", BOOSTER, STAGES, clouds, Bootstrap(25), CLASSES)
 
     bag = learners.Bagged(DecisionTreeRegressor(**FOREST_SHAPE), 500)
     forest, thrice = (

@@ -8,7 +8,12 @@ from prose import Lesson
 from scipy.optimize import minimize_scalar
 from scipy.stats import sem
 from sklearn import config_context
-from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, GradientBoostingClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    BaggingClassifier,
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+)
 from sklearn.metrics import log_loss
 from sklearn.tree import DecisionTreeClassifier
 from support import assert_in_band
@@ -19,7 +24,10 @@ from mlcourse.topics.boosting.stages import adaboost_weights, boosted_scores, lo
 
 LESSON = Lesson("boosting")
 WORLD = simulate.Outliers()
-BRAKES = {"min_samples_leaf": 10, "subsample": 0.5, "random_state": 0}
+AS_IN_GBM = {"min_samples_leaf": 10, "subsample": 0.5, "random_state": 0}
+WINNER = HistGradientBoostingClassifier(
+    max_depth=1, max_iter=100, min_samples_leaf=20, max_features=0.5, random_state=0
+)
 LONG_RUNS = 6
 
 
@@ -38,13 +46,18 @@ def bag_errors():
 
 
 def test_small_braked_trees_beat_the_bag_three_times_in_four_and_the_defaults_do_not():
-    braked = errors(GradientBoostingClassifier(max_depth=1, n_estimators=50, **BRAKES), 60)
+    braked = errors(WINNER, 60)
     # The default model is the first 100 rounds of a longer run.
     runs = [long_run(seed, n_estimators=300 if seed < LONG_RUNS else 100) for seed in range(20)]
     defaults = np.array([2000 * rates[99] for _, rates in runs])
     LESSON.says("beat the bag about {} times in four", 4 * np.mean(braked < bag_errors()))
     saved = bag_errors()[:20] - defaults
     assert abs(saved.mean()) < 2 * sem(saved)
+
+
+def test_the_histogram_booster_is_about_as_accurate_as_the_classic_one():
+    classic = GradientBoostingClassifier(max_depth=1, n_estimators=100, **AS_IN_GBM)
+    assert errors(WINNER, 20).mean() == pytest.approx(errors(classic, 20).mean(), rel=0.05)
 
 
 def test_the_figures_quoted_for_the_first_training_set():
@@ -55,7 +68,7 @@ def test_the_figures_quoted_for_the_first_training_set():
             AdaBoostClassifier(n_estimators=1, random_state=0),
             AdaBoostClassifier(n_estimators=20, random_state=0),
             BaggingClassifier(DecisionTreeClassifier(), 25, random_state=0),
-            GradientBoostingClassifier(max_depth=1, n_estimators=50, **BRAKES),
+            WINNER,
         )
     )
     LESSON.says("One stump makes {} errors, and twenty make {}", one, twenty)
@@ -105,12 +118,12 @@ def tuned_errors(seed):
     # Two bootstrap samples in place of the reference's 25 leave time for more training sets.
     for train, test in Bootstrap(2).split(X, y):
         for depth in (1, 2, 3):
-            model = GradientBoostingClassifier(max_depth=depth, n_estimators=150, **BRAKES)
+            model = GradientBoostingClassifier(max_depth=depth, n_estimators=150, **AS_IN_GBM)
             scores = boosted_scores(model.fit(X[train], y[train]), X[test])
             for rounds in (50, 100, 150):
                 accuracy[depth, rounds] += np.mean((scores[rounds - 1] > 0) == y[test])
     depth, rounds = max(accuracy, key=accuracy.get)
-    model = GradientBoostingClassifier(max_depth=depth, n_estimators=rounds, **BRAKES)
+    model = GradientBoostingClassifier(max_depth=depth, n_estimators=rounds, **AS_IN_GBM)
     return np.sum(model.fit(X, y).predict(X_test) != y_test)
 
 
