@@ -12,6 +12,11 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
+if get_ipython():
+    # What the libraries made on import lasts as long as the kernel. Searching it for garbage would
+    # hold up a picture for a tenth of a second, so it is set aside.
+    gc.freeze()
+
 
 class Cells:
     def __init__(self) -> None:
@@ -20,19 +25,16 @@ class Cells:
         self.shown: defaultdict[str, list[Any]] = defaultdict(list)  # explorers, by their cell
         self.order: list[Any] = []  # a weak reference to each explorer, as it is shown
         self.runs = 0
-        self._replaced: list[Any] = []  # the explorers that this cell showed when it last ran
 
     def start(self, info: Any) -> None:
         with self.turn:
             self.running, self.runs = info.cell_id or info.raw_cell, self.runs + 1
-            self._replaced = self.shown.pop(str(self.running), [])
-            for explorer in self._replaced:
-                explorer.close()
+            if replaced := self.shown.pop(str(self.running), []):
+                for explorer in replaced:
+                    explorer.close()
+                gc.collect()  # a figure's parts refer to each other
 
     def finish(self, _: Any) -> None:
-        if self._replaced:
-            self._replaced = []
-            gc.collect()  # a figure's parts refer to each other; the new picture need not wait
         self.running = None
         for explorer in (each for listed in self.shown.values() for each in listed):
             # One written in the notebook may read a variable that this cell has just changed.
