@@ -1,5 +1,6 @@
 """The look of the course. Its colours are Okabe and Ito's, which colour-blind readers can tell."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,25 @@ import matplotlib as mpl
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
 
 STYLE = dict(
     mpl.rc_params_from_file(Path(__file__).with_name("course.mplstyle"), use_default_template=False)
+)
+# Fonts of Windows, macOS and Linux, for the letters in a user's labels that matplotlib's own lacks.
+SPARE_FONTS = {
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "Nirmala UI",
+    "Leelawadee UI",
+    "Arial Unicode MS",
+}
+SPARE_FONTS |= {"Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai"}
+SPARE_FONTS |= {"WenQuanYi Micro Hei", "Droid Sans Fallback"}
+STYLE["font.family"] = ["sans-serif", *sorted(SPARE_FONTS.intersection(get_font_names()))]
+logging.getLogger("matplotlib.font_manager").addFilter(  # some have no bold, which does no harm
+    lambda record: not any(name in record.getMessage() for name in SPARE_FONTS)
 )
 COLOURS: list[str] = STYLE["axes.prop_cycle"].by_key()["color"]
 BLUE, ORANGE, GREEN, PURPLE, GOLD, SKY, GREY = COLOURS

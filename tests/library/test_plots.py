@@ -1,13 +1,17 @@
+import warnings
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 from sklearn.svm import SVC
 
 from mlcourse import confusion_report, data, evaluate, grid, plots, simulate
+from mlcourse.plots.style import SPARE_FONTS, STYLE
 
 AWKWARD = r"$\frac{ or $"  # matplotlib would fail to read this as a formula
 
@@ -53,3 +57,16 @@ def test_a_surface_draws_the_models_boundary(ax):
     model = LogisticRegression().fit(table := pd.DataFrame(X, columns=["a", AWKWARD]), y)
     boundary = plots.surface(model, table, y, ax).collections[-1].get_paths()[0].vertices
     assert np.abs(boundary @ model.coef_[0] + model.intercept_).max() < 0.1
+
+
+def test_chinese_labels_are_drawn_with_an_installed_font_and_no_complaint(caplog):
+    chinese = {
+        name for name in SPARE_FONTS if any(part in name for part in ("Hei", "CJK", "Droid"))
+    }
+    if not chinese.intersection(get_font_names()):
+        pytest.skip("no Chinese font is installed")
+    with plt.rc_context(STYLE), warnings.catch_warnings(action="error"):
+        figure = Figure()
+        figure.subplots().set(title="评价", xlabel="好评")
+        figure.draw_without_rendering()
+    assert not caplog.records
