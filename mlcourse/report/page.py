@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from mlcourse import Results, confusion_report
 from mlcourse.data import Audit, Rows
@@ -58,6 +59,8 @@ def build(
     if hasattr(model, "predict_proba"):
         drawn["reliability"] = picture("A reliability diagram.", pictures.reliability, model, test)
     recipe = " ".join(model.__repr__(N_CHAR_MAX=5000).split())
+    tells = audit.columns["tells alone"].map("{:.2f}".format, na_action="ignore").fillna("")
+    answers = {key: value for key, value in audit.choices.items() if key != "calendar"}
     return render(
         "study.html",
         f"{Path(file).stem}-report.html",
@@ -65,7 +68,8 @@ def build(
         name=name,
         discussion=discussion.strip(),
         audit=audit,
-        answers=_in_words(audit.table.attrs.get("options", {}) | audit.choices),
+        columns=audit.columns.assign(**{"tells alone": tells}),
+        answers=_in_words(audit.table.attrs.get("options", {}) | answers),
         plan=plan,
         train=train,
         test=test,
@@ -73,6 +77,7 @@ def build(
         folds=pd.DataFrame(sides, range(1, len(sides) + 1), ["trained on", "scored on"]),
         metric=metric,
         baseline=baseline,
+        learner=type(model[-1] if isinstance(model, Pipeline) else model).__name__,
         ranking=results.rank(metric),
         gains=results.compare(metric, baseline)[["difference", "low", "high", "p_adjusted"]],
         settings=_in_words(tuned.best_params_),

@@ -169,6 +169,28 @@ def test_marks_in_the_table_of_columns_become_answers_and_no_keyword_is_shown(
     assert explorer.group == ["person", "town"]
 
 
+def test_a_look_at_another_target_loses_no_marks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    explorer = widgets.upload_and_audit()
+    upload(explorer, visits(200).to_csv(index=False).encode())
+    explorer.form.menus["height"].value = "comes too late"
+    explorer.menu.value = "town"
+    assert explorer.drop == []
+    again = widgets.upload_and_audit()
+    again.menu.value = "size"
+    assert again.drop == ["height"] and again.form.menus["height"].value == "comes too late"
+
+
+def test_a_telling_column_is_listed_before_a_page_of_ids(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    explorer, rng = widgets.upload_and_audit(), np.random.default_rng(0)
+    table = pd.DataFrame({f"id {i}": rng.permutation(300) for i in range(13)})
+    late, noise = rng.normal(size=(2, 300))
+    upload(explorer, table.assign(late=late, y=late + 0.7 * noise).to_csv(index=False).encode())
+    assert next(iter(explorer.form.menus)) == "late"
+    assert "no more than luck" in explorer.form.children[1].children[1].value
+
+
 def test_no_score_is_made_while_a_question_is_open(study):
     with pytest.raises(ValueError, match="'person' is the group"):
         study(visits(100), "size", group=None, until="plan =")
@@ -208,6 +230,15 @@ def test_a_class_that_drifts_is_set_against_the_recent_majority_and_text_can_bea
     assert not blind.final.clearly_better
     final = study(table, "phone", time="post", text=["text"], until="final =").final
     assert final.score > 0.95 and final.clearly_better and final.relies_on == ["text"]
+
+
+def test_the_words_of_chinese_sentences_are_learned_and_trees_sit_out(study):
+    rng = np.random.default_rng(0)
+    liked, filler = rng.random(200) < 0.5, rng.integers(0x4E00, 0x4E20, (200, 12))
+    reviews = ["".join(map(chr, row)) + "差好"[int(good)] for row, good in zip(filler, liked)]
+    table = pd.DataFrame({"review": reviews, "liked": liked})
+    done = study(table, "liked", text=["review"], until="final =")
+    assert done.final.score > 0.95 and list(done.candidates) == ["linear"]
 
 
 def test_each_series_of_a_panel_has_its_own_last_value():
@@ -292,7 +323,8 @@ def test_the_report_is_whole_keeps_text_as_text_and_replaces_nothing(study, tmp_
     assert "Class weights" not in page.html
     for words in ["Seed: 0", "baseline", "95% interval", "scikit-learn 1.", "96 rows", "mine.csv"]:
         assert words in page.html
-    assert " at 0x" not in page.html
+    assert " at 0x" not in page.html and "calendar" not in page.html
+    assert "The baseline is “commonest class”" in page.html
     assert set(re.findall(r'(?:src|href)="(\w+):', page.html)) == {"data"}
     (tmp_path / page.name).write_text("mine")
     assert page.save().read_text(encoding="utf-8") == page.html

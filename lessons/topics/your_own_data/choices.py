@@ -11,12 +11,21 @@ RECORD = UPLOADS / ".choices.json"
 
 @dataclass
 class Choices:
-    """``reading`` holds keywords of ``read_table``, and ``answers`` keywords of ``audit``."""
+    """``reading`` holds keywords of ``read_table``, and ``answers`` keywords of ``audit``.
+
+    ``set_aside`` holds the answers that were given for other targets.
+    """
 
     path: str
     target: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)
     answers: dict[str, Any] = field(default_factory=dict)
+    set_aside: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def aim_at(self, target: str) -> None:
+        """Answers are about one target, so each target keeps its own."""
+        self.set_aside[str(self.target)] = self.answers
+        self.target, self.answers = target, self.set_aside.pop(target, {})
 
     def remember(self) -> None:
         """Record the choices for an upload. For a table of the course, forget any earlier ones."""

@@ -65,7 +65,12 @@ class ColumnForm(ipywidgets.VBox):
         self.children, self.menus, self._answers = [], {}, answers
         if audit is not None:
             columns = audit.columns.iloc[1:]
-            self._columns = columns.sort_values("signs", key=lambda s: s == "", kind="stable")
+            # A leak that tells much may have no other sign, and must not fall off the first page.
+            telling = (columns["tells alone"] > 0) & (
+                columns["tells alone"].rank(ascending=False) <= 3
+            )
+            notable = telling | (columns["signs"] != "")
+            self._columns = pd.concat([columns[notable], columns[~notable]])
             self._unused = {name for name, why in audit.left_out.items() if "for now" not in why}
             self.show_more()
 
@@ -107,7 +112,8 @@ class ColumnForm(ipywidgets.VBox):
             layout={"width": "290px", "flex": "none"},
         )
         menu.observe(lambda c: self._following or self._mark(name, c.new, unused), "value")
-        bar = f'<meter value="{tells:.2f}" style="width:60px"></meter> tells {tells:.2f} alone'
+        amount = f"tells {tells:.2f} alone" if tells else "alone, tells no more than luck"
+        bar = f'<meter value="{tells:.2f}" style="width:60px"></meter> {amount}'
         signs = f"<br><strong>{escape(signs[0].upper() + signs[1:])}.</strong>" if signs else ""
         evidence = ipywidgets.HTML(
             PLAIN_TEXT.format(f"{bar}; {holds}{signs}"), layout={"flex": "1 1 260px"}

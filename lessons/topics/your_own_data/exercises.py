@@ -57,6 +57,11 @@ def _yesterday(table: pd.DataFrame, horizon: int) -> float:
     return last_value_error.solution(table, 1)
 
 
+@last_value_error.mistake("That looks back up the file. Sort by `day`, and shift within each shop.")
+def _up_the_file(table: pd.DataFrame, horizon: int) -> float:
+    return table["sales"].diff(horizon).abs().mean()
+
+
 def _class_columns() -> list[tuple[Any, ...]]:
     """The commonest class takes each place in the alphabet, and differs between the two sides."""
     rng, cases = np.random.default_rng(0), [(pd.Series(list("abbba")), pd.Series(list("aaabb")))]
@@ -176,6 +181,16 @@ def _by_training_score(model: Any, X: pd.DataFrame, y: pd.Series, folds: Any) ->
 @prime_suspect.mistake("That is the weakest column. With `cross_val_score`, higher is better.")
 def _weakest(model: Any, X: pd.DataFrame, y: pd.Series, folds: Any) -> str:
     return min(X, key=lambda name: cross_val_score(model, X[[name]], y, cv=folds).mean())
+
+
+@prime_suspect.mistake("That is the best column's score. Return its name.")
+def _the_score(model: Any, X: pd.DataFrame, y: pd.Series, folds: Any) -> float:
+    return max(cross_val_score(model, X[[name]], y, cv=folds).mean() for name in X)
+
+
+@prime_suspect.mistake("Those are scikit-learn's default folds. Pass `cv=folds`.")
+def _default_folds(model: Any, X: pd.DataFrame, y: pd.Series, folds: Any) -> str:
+    return prime_suspect.solution(model, X, y, None)
 
 
 add_quiz(

@@ -140,7 +140,7 @@ class TableExplorer(Explorer):
     def _draw_table(self, ax: Axes, _: None, file: Any, target: str) -> str:
         choices = self.choices
         if self._problem is None and target != choices.target:
-            choices.target, choices.answers = target, {}  # they were about the last target
+            choices.aim_at(target)
         if choices != self._shown:  # the frame also draws an unchanged picture, to sharpen it
             is_new = self._shown is None or self._shown.target != target
             self._shown = deepcopy(choices)
