@@ -22,7 +22,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from mlcourse.evaluation.inputs import check_aligned
-from mlcourse.placebo import causes, shuffling
+from mlcourse.placebo import causes, series, shuffling
 from mlcourse.placebo.judging import FEWEST_RUNS, MOST_RUNS, Run, Trial
 from mlcourse.placebo.measuring import Place
 from mlcourse.placebo.patching import Patches
@@ -89,7 +89,7 @@ def placebo(
         recorder.reset()
         with redirect_stdout(StringIO()):
             returned = _one_number(analysis(copy.deepcopy(X), copy.deepcopy(labels)))
-        scores = recorder.scores(f"{abs(returned):.9f}")
+        scores = recorder.scores(f"{abs(returned):.9f}", [target])
         return {"scores": scores, "returned": returned, "breaks": [], "table": table}
 
     def shuffle(number: int) -> Any:
@@ -167,7 +167,23 @@ def _places() -> list[Place]:
 
 
 def _read(analysis: Any) -> dict[str, Any]:
-    name, clues = getattr(analysis, "__name__", ""), []
+    name, trees = getattr(analysis, "__name__", ""), {analysis: _tree(analysis)}
+    waiting = [analysis]
+    while waiting:  # the functions of one's own that it calls by name
+        known = getattr(function := waiting.pop(), "__globals__", {})
+        for each in [known.get(getattr(node, "id", "")) for node in ast.walk(trees[function])]:
+            own = inspect.isfunction(each) and not inspect.getfile(inspect.unwrap(each)).startswith(
+                LIBRARIES
+            )
+            if own and each not in trees:
+                trees[each] = _tree(each)
+                waiting.append(each)
+    targets = getattr(getattr(analysis, "__code__", None), "co_varnames", ())[1:2]
+    clues = list(causes.clues(name, trees[analysis]))
+    return {"labels": [name], "clues": clues, "steps": series.steps(trees.values(), targets)}
+
+
+def _tree(function: Any) -> ast.Module:
     with suppress(OSError, TypeError, SyntaxError):  # not every function has a source to read
-        clues = list(causes.clues(name, ast.parse(textwrap.dedent(inspect.getsource(analysis)))))
-    return {"labels": [name], "clues": clues}
+        return ast.parse(textwrap.dedent(inspect.getsource(function)))
+    return ast.Module([], [])

@@ -1,10 +1,12 @@
 """One run of a notebook or script, real or placebo. This runs inside the isolation."""
 
 import ast
+import inspect
 import random
 import re
 import sys
 import traceback
+from collections.abc import Iterator
 from contextlib import redirect_stdout, suppress
 from io import StringIO
 from pathlib import Path
@@ -12,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.placebo import causes
+from mlcourse.placebo import causes, series
 from mlcourse.placebo.loading import Loader
 from mlcourse.placebo.patching import Patches
 from mlcourse.placebo.recording import Recorder
@@ -35,7 +37,7 @@ def run(session: Session, order: dict[str, Any]) -> dict[str, Any]:
     sys.argv = [order["name"]]
     if order["name"].lower().endswith(".py"):
         variables["__file__"] = str(Path(order["name"]).resolve())
-    breaks, clues, scorers = list[Any](), list[Any](), set[str]()
+    breaks, clues, trees, scorers = list[Any](), list[Any](), list[ast.Module](), set[str]()
     for label, source in order["cells"]:
         session.shell.last_execution_result = None
         with redirect_stdout(printed):
@@ -43,7 +45,7 @@ def run(session: Session, order: dict[str, Any]) -> dict[str, Any]:
             result = session.shell.last_execution_result
             with suppress(Exception):  # anybody's repr
                 print(result and result.result)
-        tree = _tree(session, source)
+        trees.append(tree := _tree(session, source))
         clues += causes.clues(label, tree)
         scorers = causes.scoring_functions(tree, scorers)
         if problem not in FINISHED:
@@ -61,9 +63,18 @@ def run(session: Session, order: dict[str, Any]) -> dict[str, Any]:
             )
     for each in breaks:  # a table that no later score reads may stay as it was
         each["data"] &= each["after"] < len(recorder.sites)
-    scores = recorder.scores(printed.getvalue()[-MOST_OUTPUT:])
+    scores = recorder.scores(printed.getvalue()[-MOST_OUTPUT:], loader.originals)
     code = {"breaks": breaks, "clues": clues, "labels": [label for label, _ in order["cells"]]}
+    code["steps"] = series.steps([*trees, *_own_modules(folder)], order["targets"])
     return {"scores": scores, "table": loader.summary(), **code}
+
+
+def _own_modules(folder: Path) -> Iterator[ast.Module]:
+    """The code of the project's other files that the run has imported."""
+    for module in list(sys.modules.values()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(folder)):
+            with suppress(OSError, TypeError, SyntaxError):
+                yield ast.parse(inspect.getsource(module))
 
 
 def _keeping_lines(source: str) -> str:

@@ -21,6 +21,7 @@ PATIENCE = 5  # runs in which a line that the real run reached should be reached
 
 LEAK, BEST, TRAINING, CHANCE = "leak", "best of many", "training score", "at chance"
 UNDECIDED, UNREACHED, UNTOUCHED = "undecided", "not reached", "not of this target"
+SERIES = "of a series"
 
 
 @dataclass(eq=False)
@@ -145,7 +146,7 @@ class Trial:
     @property
     def alarms(self) -> list[Score]:
         """The held-out scores that beat chance, less the tries that a later test makes harmless."""
-        found = [each for each in self.scores if each.beats_chance]
+        found = [each for each in self.scores if each.beats_chance and not self._of_a_series(each)]
         leaks = [each for each in found if self.finding(each) == LEAK]
         flattered = [each for each in found if each.mean("agreement") >= SMALL_LEAK]
         return [s for s in found if s in leaks or (s in flattered and self._is_claimed(s))]
@@ -155,9 +156,17 @@ class Trial:
             return UNTOUCHED
         if not score["held_out"]:
             return TRAINING
+        if score.beats_chance and self._of_a_series(score):
+            return SERIES
         if score["part"] == "best" or (score.beats_chance and self._repeats_a_winner(score)):
             return BEST
         return {True: LEAK, False: CHANCE, None: UNDECIDED}[score.beats_chance]
+
+    def _of_a_series(self, score: Score) -> bool:
+        """May its labels come from several rows of the target, so that a shuffle proves nothing?"""
+        steps = self.real.get("steps", {})
+        derived = steps.get("changes") or (steps.get("any") and score.mostly("recoded"))
+        return bool(derived and not score["fitted_on"])
 
     def earlier_looks(self, score: Score) -> list[Score]:
         """The other lines' held-out scores on the same rows, before this one."""

@@ -51,13 +51,18 @@ class Loader:
             patches.attribute(pd.DataFrame, name, self._write)
 
     @property
+    def originals(self) -> list[pd.Series]:
+        """The target in each table, before any shuffle."""
+        return [y for tables in self.loaded.values() for y in tables.values()]
+
+    @property
     def size(self) -> int:
-        return sum(len(y) for tables in self.loaded.values() for y in tables.values())
+        return sum(map(len, self.originals))
 
     def summary(self) -> dict[str, Any]:
         rows = np.concatenate(self.rows or [np.array([])])
         return {
-            "names": list({str(y.name) for each in self.loaded.values() for y in each.values()}),
+            "names": list({str(y.name) for y in self.originals}),
             "columns": list(self.columns)[:MOST_NAMES],
             "moved": self.moved,
             "rows": self.size,

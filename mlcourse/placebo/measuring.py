@@ -20,6 +20,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from mlcourse.placebo.roles import mark
+from mlcourse.placebo.series import are_recoded
 
 Place = tuple[str, int]  # a cell, script or function, and a line of it
 FEW = 10  # tries that are judged one by one. Later ones may have been steered by the earlier.
@@ -185,7 +186,7 @@ class Site:
         tries = [Try(folds).value for folds in self._tries.values()]
         return [_mean(tries), *tries, *(f.value for folds in self._tries.values() for f in folds)]
 
-    def scores(self, printed: str, table: int) -> list[dict[str, Any]]:
+    def scores(self, printed: str, table: int, target: pd.Index) -> list[dict[str, Any]]:
         tries = [Try(folds) for folds in self._tries.values()]
         parts = {"": tries}
         if len(tries) > 1 and self.held_out:
@@ -202,7 +203,8 @@ class Site:
             shown = singled_out([each.value for each in rivals], printed)
             best = self._score("best", rivals[:1], table, len(rivals))
             scores.append(best | {"shown": shown, "only_if_shown": by_hand})
-        return scores
+        recoded = are_recoded(np.concatenate([f.observed for f in tries[0].folds]), target)
+        return [score | {"recoded": recoded} for score in scores]
 
     def _score(self, part: str, tries: list[Try], table: int, of: int) -> dict[str, Any]:
         folds = tries[0].folds

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from joblib import parallel_config
 from sklearn import metrics, model_selection
 from sklearn.base import BaseEstimator
@@ -274,10 +275,12 @@ class Recorder:
         site = self.sites.setdefault(key, Site(list(key[0]), held_out, self._searching, signature))
         site.add(call, labels, fold, batch)
 
-    def scores(self, printed: str) -> list[dict[str, Any]]:
+    def scores(self, printed: str, targets: list[pd.Series]) -> list[dict[str, Any]]:
+        """``targets`` are the target's columns as they were loaded."""
+        values = pd.Index(pd.concat(targets).dropna().unique() if targets else [])
         with self._within():
-            size = self._size()
-            return [each for site in self.sites.values() for each in site.scores(printed, size)]
+            facts = printed, self._size(), values
+            return [each for site in self.sites.values() for each in site.scores(*facts)]
 
 
 def _ours(metric: Any, positive: Any) -> Measure:

@@ -11,6 +11,7 @@ from mlcourse.placebo.causes import CAUSES
 from mlcourse.placebo.judging import (
     BEST,
     LEAK,
+    SERIES,
     TRAINING,
     UNDECIDED,
     UNREACHED,
@@ -24,9 +25,12 @@ BEYOND = (
     "A placebo cannot see a column that is filled in only after the outcome (lesson 20), or a "
     "shift between this table and the cases to come (lesson 26)."
 )
-UNSEEN = (
-    "A run sees only the file's own folder. For data outside it, name a wider one with --folder."
-)
+ADVICE = {
+    "FileNotFoundError": "A run sees only the file's own folder. For data outside it, name a "
+    "wider one with --folder.",
+    "ModuleNotFoundError": "The code runs in the same Python as mlcourse. Install its libraries "
+    "there, or install mlcourse in the project's own environment.",
+}
 NEAR_PERFECT = 0.9  # an agreement that hardly anything but the answer itself gives on noise
 MOST_ROWS, MOST_NOTES = 20, 3  # in the text. The page has them all.
 WIDTH = 88
@@ -131,7 +135,7 @@ def broken(runs: list[dict[str, Any]]) -> list[str]:
     said = list(found.values())
     more = len(said) - MOST_NOTES
     shown = said if more < 2 else [*said[:MOST_NOTES], f"{more} more cells broke."]
-    return shown + [UNSEEN] * any("FileNotFoundError" in each for each in said)
+    return shown + [advice for error, advice in ADVICE.items() if error in " ".join(said)]
 
 
 def conclude(trial: Trial) -> Verdict:
@@ -192,6 +196,12 @@ def _doubt(trial: Trial, rows: list[Row]) -> str:
         return "No score was seen. Scores must come from scikit-learn or from mlcourse."
     if not rows:
         return "With the target shuffled, the analysis did not reach its scores."
+    if SERIES in findings:
+        return (
+            "A score beats chance on a shuffled target, but its labels may be worked out from "
+            "several rows, as a series' next change is. A sound forecast does that too. Save the "
+            "table with the labels as a column, and test the code that reads it."
+        )
     if findings == {UNTOUCHED}:
         return "Shuffling the target changed no score. Is it what the models predict?"
     if findings <= {TRAINING, UNTOUCHED}:

@@ -88,11 +88,22 @@ def test_a_leak_is_placed_and_drawn_and_no_file_of_the_authors_changes(tmp_path,
         ([START, SPLIT.replace('"y"', '"z"'), SCORE], 2, "changed no score"),
         ([START, LEAK, SPLIT, SCORE, f"1 / 0\n{SCORE}"], 1, "A leak"),
         ([START.replace("table.csv", "../t.csv")], 2, "--folder"),
+        ([f"import no_such_library\n{START}"], 2, "Install its libraries"),
     ],
 )
 def test_verdicts(verdict_on, cells, code, words):
     verdict = verdict_on(*cells)
     assert words in " ".join(repr(verdict).split()) and verdict.code == code
+
+
+RISE = 'table["y"] = table["x0"].shift(-1) > table["x0"]'
+IN_A_MODULE = f"open('made.py', 'w').write({f'def rise(table): {RISE}'!r})\nimport made"
+
+
+@pytest.mark.parametrize("cell", [RISE, f"{IN_A_MODULE}\nmade.rise(table)"])
+def test_a_forecast_of_the_next_change_is_not_called_a_leak(verdict_on, cell):
+    verdict = verdict_on(START, cell, SPLIT, SCORE, target="x0")
+    assert verdict.code == 2 and verdict.rows[0].finding == "of a series"
 
 
 def test_a_wrong_name_is_answered_with_the_names_that_were_loaded(verdict_on):

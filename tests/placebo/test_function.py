@@ -86,6 +86,59 @@ def test_a_training_score_is_known_with_a_model_of_ones_own_and_recoded_labels(h
     assert findings(analysis) == ["training score", "at chance"]
 
 
+def forecast(now, labels):
+    now, labels = np.asarray(now, float)[: len(labels), None], np.asarray(labels)
+    return GaussianNB().fit(now[:200], labels[:200]).score(now[200:], labels[200:])
+
+
+def rises(values):
+    return np.diff(values) > 0
+
+
+def by_a_helper(X, y):
+    return forecast(y, rises(y))
+
+
+def by_slices(X, y):
+    today, tomorrow = y[:-1].to_numpy(), y[1:].to_numpy()
+    return forecast(y, tomorrow > today)
+
+
+def by_a_loop(X, y):
+    return forecast(y, [int(y[i + 1] > y[i]) for i in range(len(y) - 1)])
+
+
+def by_a_change_of_state(X, y):
+    return forecast(y, y.shift(-1) != y)
+
+
+def with_a_look_ahead(X, y):
+    return forecast(y.rolling(3, center=True, min_periods=1).mean(), y)
+
+
+def with_the_answer_cut_in_two(X, y):
+    return forecast(y, y > y.median())
+
+
+@pytest.mark.parametrize(
+    ("analysis", "trials", "finding"),
+    [
+        (by_a_helper, 30, "of a series"),
+        (by_slices, 30, "of a series"),
+        (by_a_loop, 4, "of a series"),
+        (by_a_change_of_state, 1, "of a series"),
+        (with_a_look_ahead, 1, "leak"),
+        (with_a_look_ahead, 4, "leak"),
+        (with_the_answer_cut_in_two, 30, "leak"),
+    ],
+)
+def test_labels_from_a_series_own_past_are_not_blamed_but_a_leak_is(analysis, trials, finding):
+    counts = pd.Series(np.random.default_rng(0).binomial(trials, 0.3, 500))
+    verdict = placebo(analysis, np.arange(500), counts)
+    assert verdict.scores["finding"].tolist() == [finding]
+    assert verdict.code == (1 if finding == "leak" else 2)
+
+
 def test_polars_tables_pass_through():
     def analysis(X, y):
         X_train, X_test, y_train, y_test = train_test_split(X, pl.Series(y), random_state=0)
