@@ -73,24 +73,24 @@ def _vector(values: Any) -> np.ndarray:
     return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
 
 
-def _columns(measure: Measure, observed: np.ndarray, predicted: np.ndarray) -> list[np.ndarray]:
+def _reads(observed: np.ndarray, predicted: np.ndarray) -> str:
+    if predicted.ndim > observed.ndim:
+        return "scores"
+    whole = predicted.dtype.kind != "f" or (predicted.ndim == 1 and not np.any(predicted % 1))
+    return "labels" if whole else "numbers" if len(set(observed.flat)) > 2 else "scores"
+
+
+def _columns(
+    reads: str, positive: Any, observed: np.ndarray, predicted: np.ndarray
+) -> list[np.ndarray]:
     """Both sides as numbers, with a column for each class or output."""
-    reads = measure.reads
-    if not reads:
-        whole = predicted.dtype.kind != "f" or (predicted.ndim == 1 and not np.any(predicted % 1))
-        reads = "labels" if whole else "numbers" if len(set(observed.flat)) > 2 else "scores"
-        reads = "scores" if predicted.ndim > observed.ndim else reads
     if reads != "numbers" and observed.ndim == 1:
         classes = np.sort(pd.unique(observed))
-        if (
-            predicted.ndim == 1
-            and reads == "labels"
-            and (len(classes) > 2 or _are_words(predicted))
-        ):
+        if predicted.ndim == 1 and reads == "labels" and predicted.dtype.kind not in "biuf":
             return [side[:, None] == classes for side in (observed, predicted)]
         if predicted.ndim == 1:
-            named = reads == "scores" and measure.positive is not None
-            observed = observed == (measure.positive if named else classes[-1])
+            named = reads == "scores" and positive is not None
+            observed = observed == (positive if named else classes[-1])
         elif predicted.shape[1] == len(classes):
             observed = observed[:, None] == classes
         else:  # a class is absent, so nothing says which column is whose
@@ -100,24 +100,43 @@ def _columns(measure: Measure, observed: np.ndarray, predicted: np.ndarray) -> l
     return [observed, predicted]
 
 
-def _are_words(values: np.ndarray) -> bool:
-    return values.dtype.kind not in "biuf"
+def _sums_of_columns(a: np.ndarray, b: np.ndarray) -> tuple[float, float, float]:
+    """The sum of the centred products; its variance, times n - 1; and its third moment's core."""
+    if a.shape[1] == 2 and (a.sum(axis=1) == 1).all():  # two classes: one column says it all
+        a, b = a[:, 1:], b[:, 1:]
+    if not (np.ptp(a, axis=0).any() and np.ptp(b, axis=0).any()):
+        return 0, 0, 0
+    a, b = a - a.mean(axis=0), b - b.mean(axis=0)
+    cubes = [np.einsum("ij,ij,ij->j", side, side, side) for side in (a, b)]
+    return np.sum(a * b), np.sum((a.T @ a) * (b.T @ b)), cubes[0] @ cubes[1]
+
+
+def _sums_of_labels(observed: np.ndarray, predicted: np.ndarray) -> tuple[float, float, float]:
+    """The same for a column of 0 and 1 to each class, from counts alone, as classes may be many."""
+    real, classes = pd.factorize(observed)
+    said, n = pd.Index(classes).get_indexer(predicted), len(real)
+    p, q = (np.bincount(side[side >= 0], minlength=len(classes)) / n for side in (real, said))
+    if not np.ptp(said):
+        return 0, 0, 0
+    squares = (p * q) @ (1 - p - q) + (p @ q) ** 2
+    cubes = (p * (1 - p) * (1 - 2 * p)) @ (q * (1 - q) * (1 - 2 * q))
+    return np.sum(real == said) - n * (p @ q), n**2 * squares, n**2 * cubes
 
 
 def agreement(measure: Measure, observed: np.ndarray, predicted: np.ndarray) -> tuple[float, float]:
     """The correlation, and the skewness that it would have over all orders of the labels."""
-    n = len(observed)
-    a, b = (side.astype(float).reshape(n, -1) for side in _columns(measure, observed, predicted))
-    if a.shape[1] == 2 and (a.sum(axis=1) == 1).all():  # two classes: one column says it all
-        a, b = a[:, 1:], b[:, 1:]
-    if not (np.ptp(a, axis=0).any() and np.ptp(b, axis=0).any()):
+    n, reads = len(observed), measure.reads or _reads(observed, predicted)
+    if reads == "labels" and observed.ndim == predicted.ndim == 1 and len(pd.unique(observed)) > 2:
+        products, squares, cubes = _sums_of_labels(observed, predicted)
+    else:
+        sides = _columns(reads, measure.positive, observed, predicted)
+        products, squares, cubes = _sums_of_columns(
+            *(s.astype(float).reshape(n, -1) for s in sides)
+        )
+    if not squares > 0:
         return 0.0, 0.0
-    a, b = a - a.mean(axis=0), b - b.mean(axis=0)
-    spread = np.sqrt(np.sum((a.T @ a) * (b.T @ b)))
-    if not spread > 0:
-        return 0.0, 0.0
-    third = np.sum(np.sum(a**3, axis=0) * np.sum(b**3, axis=0)) * n / max((n - 1) * (n - 2), 1)
-    return float(np.sum(a * b) / spread), float(third / (spread / np.sqrt(n - 1)) ** 3)
+    spread, third = np.sqrt(squares), cubes * n / max((n - 1) * (n - 2), 1)
+    return float(products / spread), float(third / (spread / np.sqrt(n - 1)) ** 3)
 
 
 @dataclass

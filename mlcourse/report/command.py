@@ -31,8 +31,10 @@ def assess(args: Namespace) -> None:
         if not texts:
             raise CourseError(f"--missing takes a column and then its texts, not {column!r} alone.")
         reading["missing"].setdefault(column, []).extend(texts)
+    used = [args.observed, *args.predicted, args.baseline, args.time]
+    used += [*given.get("group", []), *given.get("slices", [])]
     try:
-        table = read_table(args.file, **reading)
+        table = read_table(args.file, only=list(filter(None, used)), **reading)
         found = report.assess(
             table,
             args.observed,

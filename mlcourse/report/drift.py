@@ -59,15 +59,16 @@ def shift(old: Any, new: Any, *, group: str | None = None) -> Shift:
     old, new = _matched(pd.DataFrame(old).copy(), pd.DataFrame(new).copy(), group)
     both, is_new = pd.concat([old, new], ignore_index=True), np.repeat([0, 1], [len(old), len(new)])
     units = None if group is None else pd.factorize(both.pop(group))[0]
-    coded = {name: _coded(both[name]) for name in both}
-    found = {name: _most_changed(kinds, is_new, units) for name, (_, kinds) in coded.items()}
+    coded, found = {}, {}
+    for place, name in enumerate(both):
+        coded[place], kinds = _coded(both[name])
+        found[name] = _most_changed(kinds, is_new, units)
     columns = pd.DataFrame(found.values(), list(found), ["rows", "old", "new", "p"])
     columns["p"] = (columns["p"] * len(columns)).clip(upper=1)
     columns["differs"] = columns["p"] < RISK
     change = (columns["new"] - columns["old"]).abs()
     columns = columns.iloc[np.lexsort([-change, ~columns["differs"]])]
-    X = pd.DataFrame(dict(enumerate(values for values, _ in coded.values())))
-    return Shift(*_told_apart(X, is_new, units), columns)
+    return Shift(*_told_apart(pd.DataFrame(coded), is_new, units), columns)
 
 
 def _matched(old: pd.DataFrame, new: pd.DataFrame, group: str | None) -> list[pd.DataFrame]:
@@ -92,7 +93,8 @@ def _matched(old: pd.DataFrame, new: pd.DataFrame, group: str | None) -> list[pd
             raise ValueError(
                 f"{name!r} holds {kinds[0]} in the old table, and {kinds[1]} in the new."
             )
-        if "numbers" in kinds:  # so that True, 1 and 1.0 are alike
+        # So that True, 1 and 1.0 are alike.
+        if "numbers" in kinds and not old[name].dtype == new[name].dtype == float:
             old[name], new[name] = (t[name].astype("Float64").astype(float) for t in (old, new))
     return [
         table.sample(MAX_ROWS, random_state=0) if len(table) > MAX_ROWS else table
@@ -109,14 +111,17 @@ def _kind(column: pd.Series) -> str:
 
 def _coded(column: pd.Series) -> tuple[pd.Series, dict[str, Any]]:
     """The column as the classifier takes it, and the kinds of row whose shares are compared."""
-    kinds, kind = {"missing": column.isna()}, _kind(column)
+    kinds, kind = {"missing": column.isna().to_numpy()}, _kind(column)
     if kind == "words" or column.nunique() <= 2:
-        words = column.astype(object).map(lambda v: repr(v) if isinstance(v, str) else _plain(v))
-        counts = words[column.notna()].value_counts()
+        # As text, since a cell may hold a list. Each distinct value is then named only once.
+        codes = pd.factorize(column.astype(str).mask(kinds["missing"]))[0]
+        counts = pd.Series(codes[codes >= 0]).value_counts()
         common = counts.index[counts > 1][:MAX_WORDS]
-        kinds |= {word: words == word for word in common}
-        kinds["a rare value"] = ~words.isin(common) & column.notna()
-        return words.mask(kinds["a rare value"], "rare").astype("category"), kinds
+        for code in common:
+            value = column.iloc[(rows := codes == code).argmax()]
+            kinds[repr(str(value)) if isinstance(value, str) else _plain(value)] = rows
+        kinds["a rare value"] = ~np.isin(codes, common) & (codes >= 0)
+        return pd.Series(np.where(kinds["a rare value"], -2, codes), dtype="category"), kinds
     values = pd.to_datetime(column) if kind == "dates" else column
     for cut in values.quantile(CUTS, interpolation="lower").unique():
         kinds[f"above {_plain(cut)}"] = values > cut
@@ -131,22 +136,20 @@ def _plain(value: Any) -> str:
 
 def _most_changed(kinds: dict[str, Any], is_new: np.ndarray, units: Any) -> tuple[Any, ...]:
     """Fisher's exact test of each kind's two shares, with Bonferroni's allowance."""
-    found: list[tuple[Any, ...]] = []
-    sizes = np.bincount(is_new)
-    for name, rows in kinds.items():
-        rows = np.asarray(rows, float)
-        if np.ptp(rows):
-            counts = np.bincount(is_new, rows)
-            pulls = (rows - rows.mean()) * (is_new - is_new.mean())
-            effect = _bunching(pulls, units)
-            (hits, other), (n, m) = np.round(counts / effect), np.ceil(sizes / effect)
-            luck = n + m, hits + other, n
-            tail = min(stats.hypergeom.cdf(hits, *luck), stats.hypergeom.sf(hits - 1, *luck))
-            found.append((2 * np.nan_to_num(tail, nan=1), name, *counts / sizes))
-    if not found:
+    every = {name: np.asarray(rows, bool) for name, rows in kinds.items()}
+    if not (kinds := {name: rows for name, rows in every.items() if rows.any() != rows.all()}):
         return "the same", 1.0, 1.0, 1.0
-    p, name, old, new = min(found, key=lambda each: (each[0], -abs(each[3] - each[2])))
-    return name, old, new, p * len(found)
+    sizes, effect = np.bincount(is_new)[:, None], np.ones(len(kinds))
+    counts = np.transpose([np.bincount(is_new[rows], minlength=2) for rows in kinds.values()])
+    if units is not None:
+        sides = is_new - is_new.mean()
+        effect[:] = [_bunching((rows - rows.mean()) * sides, units) for rows in kinds.values()]
+    (hits, other), (n, m) = np.round(counts / effect), np.ceil(sizes / effect)
+    luck, (old, new) = (n + m, hits + other, n), counts / sizes
+    tail = np.minimum(stats.hypergeom.cdf(hits, *luck), stats.hypergeom.sf(hits - 1, *luck))
+    p = 2 * np.nan_to_num(tail, nan=1)
+    most = np.lexsort([-abs(new - old), p])[0]
+    return list(kinds)[most], old[most], new[most], p[most] * len(kinds)
 
 
 def _bunching(pulls: np.ndarray, units: Any) -> float:

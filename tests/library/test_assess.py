@@ -283,7 +283,9 @@ def test_the_command_asks_about_a_file_in_its_own_options(tmp_path, capsys, colu
     file = tmp_path / "run.csv"
     table.assign(**{column: np.resize(cells, 60)}).to_csv(file, index=False, encoding="cp1252")
     words = ["assess", str(file), "--observed", "ill", "--predicted", "good", "--metric", "auc"]
-    words += ["--slices", column, "--positive", "TRUE", "--to", str(tmp_path / "page.html")]
+    words += ["--positive", "TRUE", "--to", str(tmp_path / "page.html")]
+    assert column == "town" or main(words) == 0  # a column that is not used raises no question
+    words += ["--slices", column]
     assert main(words) == 1
     asked = capsys.readouterr().err
     assert " ".join(flags) in asked and "=" not in asked

@@ -291,6 +291,17 @@ def test_agreement_has_the_stated_spread_over_all_orders(reads, observed, predic
         assert skew == pytest.approx(stats.skew(every))
 
 
+def test_the_agreement_of_many_labels_is_that_of_a_column_for_each_class():
+    rng = np.random.default_rng(0)
+    observed = rng.geometric(0.3, 200)
+    predicted = np.where(rng.random(200) < 0.5, observed, rng.integers(0, 9, 200))
+    columns = [side[:, None] == np.unique(observed) for side in (observed, predicted)]
+    expected = agreement(Measure("", print, True, "numbers"), *columns)
+    for kind in (int, float, str, object):
+        sides = observed.astype(kind), predicted.astype(kind)
+        assert agreement(Measure("", print, True, "labels"), *sides) == pytest.approx(expected)
+
+
 def test_under_one_in_a_hundred_analyses_of_twenty_independent_scores_is_blamed():
     rng, blamed = np.random.default_rng(0), 0
     same = {"metric": "", "part": "", "held_out": True, "labels": [], "skew": 0, "rows": 300}
