@@ -4,12 +4,13 @@ import ast
 import tokenize
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from joblib import cpu_count
@@ -23,6 +24,7 @@ from mlcourse.running import Outcome, Runner
 JOB = "mlcourse.placebo.job:run"
 KINDS = (".ipynb", ".py")
 MOST_WORKERS = 4  # most verdicts need no more runs, and each worker loads the libraries anew
+ALONE = 3  # seconds. A test that is over so soon is not worth a second worker's start.
 # Imported once, and not in each run, if the code names them. Others may not survive a fork.
 SLOW_TO_IMPORT = ("sklearn", "scipy", "matplotlib", "seaborn", "statsmodels", "imblearn", "xgboost")
 
@@ -84,10 +86,15 @@ def judge(
     def start(seed: int | None, pools: dict[str, Any]) -> Future[Outcome]:
         return runner.submit(order | {"seed": seed, "pools": pools})
 
+    def at_once() -> int:
+        return runner.workers if monotonic() >= alone_until else 1
+
+    alone_until = monotonic() + ALONE
     hidden = quiet or None  # None shows the count only in a terminal, and keeps it out of logs
     with tqdm(desc=file.name, unit=" runs", leave=False, disable=hidden) as counter:
         first = start(None, {})
-        waiting = deque(start(seed, {}) for seed in range(runner.workers - 1))
+        wait([first], ALONE)
+        waiting = deque(start(seed, {}) for seed in range(at_once() - 1))
         real = _value(first.result())
         counter.update()
         if why := _nothing_to_shuffle(real["table"], options):
@@ -96,7 +103,7 @@ def judge(
             waiting.clear()
         trial, seeds = Trial(real, options.runs), count(len(waiting))
         while not trial.is_settled:
-            while len(waiting) < runner.workers:
+            while len(waiting) < at_once():
                 waiting.append(start(next(seeds), pools))
             trial.add(_value(waiting.popleft().result()))
             counter.update()

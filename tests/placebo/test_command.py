@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from mlcourse.cli import main
-from mlcourse.placebo import command
+from mlcourse.placebo import command, files
 from mlcourse.placebo.files import JOB, Options, judge
 from mlcourse.running import Runner, isolation
 
@@ -104,6 +104,19 @@ IN_A_MODULE = f"open('made.py', 'w').write({f'def rise(table): {RISE}'!r})\nimpo
 def test_a_forecast_of_the_next_change_is_not_called_a_leak(verdict_on, cell):
     verdict = verdict_on(START, cell, SPLIT, SCORE, target="x0")
     assert verdict.code == 2 and verdict.rows[0].finding == "of a series"
+
+
+def test_the_verdict_is_the_same_whether_or_not_a_second_worker_joins(tmp_path, monkeypatch):
+    folder, found = project(tmp_path, "a.py").parent, []
+    cells = [("", f"{START}\n{LEAK}\n{SPLIT}\n{SCORE}")]
+    with Runner(JOB, folder=folder, workers=2, accept_risk=True) as runner:
+        submit, started = runner.submit, []
+        monkeypatch.setattr(runner, "submit", lambda job: started.append(job) or submit(job))
+        for alone in (600, 0):
+            monkeypatch.setattr(files, "ALONE", alone)
+            found.append(repr(judge(runner, Path("a.py"), cells, Options(["y"]), quiet=True)))
+    assert found[0] == found[1]
+    assert [job["seed"] for job in started] == [None, 0, 1, None, 0, 1, 2]
 
 
 def test_a_wrong_name_is_answered_with_the_names_that_were_loaded(verdict_on):
