@@ -45,9 +45,12 @@ def rare_class(rng: Any, metric: Any) -> bool:
     return tested(mcc if metric == "mcc" else 10 * hits + alarms, y, 1 * (scores > 1.5), metric)
 
 
-def outliers(rng: Any, metric: str, n: int) -> bool:
-    said, mse = 3 * rng.normal(size=n), 0.98 + 0.02 * 100
-    y = said + rng.normal(size=n) * np.where(rng.random(n) < 0.02, 10, 1)
+def outliers(rng: Any, metric: str, n: int, least: float = 0) -> bool:
+    """``least`` keeps only the samples whose largest error is above it."""
+    y = said = 3 * rng.normal(size=n)
+    while abs(y - said).max() <= least:
+        y = said + rng.normal(size=n) * np.where(rng.random(n) < 0.02, 10, 1)
+    mse = 0.98 + 0.02 * 100
     return tested(mse**0.5 if metric == "rmse" else 1 - mse / (9 + mse), y, said, metric)
 
 
@@ -104,6 +107,8 @@ TRIALS: dict[str, Callable[[Any], bool]] = {
     "mcc, a class of 5% in 100 to 200 rows": partial(rare_class, metric="mcc"),
     "rmse, 2% of 100 errors ten times larger": partial(outliers, metric="rmse", n=100),
     "r2, 2% of 100 errors ten times larger": partial(outliers, metric="r2", n=100),
+    "rmse, the same, with an error above 4": partial(outliers, metric="rmse", n=100, least=4),
+    "r2, the same, with an error above 4": partial(outliers, metric="r2", n=100, least=4),
     "rmse, 2% of 500 errors ten times larger": partial(outliers, metric="rmse", n=500),
     "r2, 2% of 500 errors ten times larger": partial(outliers, metric="r2", n=500),
     "own metric: a cost, a class of 5%": partial(rare_class, metric=COST),

@@ -34,6 +34,7 @@ class Statistic:
     graded: bool = False  # the predictions are scores or probabilities, not labels
     paired: bool = False
     doubt: float = 1.0  # the weight of an imagined row
+    square: "Statistic | None" = None  # if the score is a root, what it is the root of
 
     def observed(self) -> tuple[float, np.ndarray]:
         """The score of the real rows, and the influence of every row."""
@@ -88,7 +89,9 @@ def difference(first: Statistic, second: Statistic, sign: int = 1) -> Statistic:
         return sign * (a - b) + 0.0, influence
 
     reach = first.bounds[1] - first.bounds[0]
-    both = replace(first, weigh=weigh, bounds=(-reach, reach), tosses=None, paired=True)
+    both = replace(
+        first, weigh=weigh, bounds=(-reach, reach), tosses=None, square=None, paired=True
+    )
     if first.stretch or first.graded:
         return replace(both, stretch=max(first.stretch, STRETCH), doubt=first.doubt / 2)
     return both
@@ -140,6 +143,7 @@ def _of_numbers(name: str, y: np.ndarray, said: np.ndarray) -> Statistic:
     if name in ("mse", "mae", "mape"):
         sizes = errors**2 if name == "mse" else abs(errors / y if name == "mape" else errors)
         return mean(sizes, bounds=(0, np.inf), stretch=STRETCH ** (2 if name == "mse" else 1))
+    square = _of_numbers("mse", y, said) if name == "rmse" else None
     y, said = y - y.mean(), said - said.mean()
     bounds: tuple[float, float]
     if name == "rmse":
@@ -148,7 +152,8 @@ def _of_numbers(name: str, y: np.ndarray, said: np.ndarray) -> Statistic:
         terms, formula, bounds = [errors**2, y, y**2, ones], _r2, (-np.inf, 1)
     else:
         terms, formula, bounds = [y, said, y**2, said**2, y * said, ones], _r2_corr, (0, 1)
-    return Statistic(of_totals(np.transpose(terms), formula), len(y), 0, bounds, STRETCH**2)
+    weigh = of_totals(np.transpose(terms), formula)
+    return Statistic(weigh, len(y), 0, bounds, STRETCH**2, square=square)
 
 
 def _r2(totals: np.ndarray) -> Any:

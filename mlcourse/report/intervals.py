@@ -59,6 +59,8 @@ def risk_at(level: float) -> float:
 
 def interval(of: Statistic, ways: Sequence[np.ndarray] = (), risk: float = 0.05) -> Interval:
     """A score and its ends. Each of ``ways`` numbers the rows' groups, or their stretches."""
+    if of.square:  # a root is too curved for its influences to reach the ends, and a mean is not
+        return Interval(*np.sqrt(interval(of.square, ways, risk)).tolist())
     score, influence = of.observed()
     bunching, effect = design_effect(of, influence, ways, risk)
     if not np.isfinite([score, effect]).all():

@@ -117,6 +117,13 @@ def test_few_groups_and_rare_classes_are_covered(name):
     assert luck.rate(name, 150) >= 0.93
 
 
+def test_one_huge_error_does_not_lift_the_low_end_of_rmse():
+    y, errors = np.arange(100.0), np.r_[30, np.random.default_rng(0).normal(size=99)]
+    rmse, mse = (Scoring(METRICS[name], y).score(y + errors) for name in ("rmse", "mse"))
+    assert rmse.score > 3 and rmse.low < 1.2  # the other 99 errors give about 1
+    assert np.square(rmse) == pytest.approx(mse)
+
+
 def test_r2_is_covered_as_well_as_rmse_when_a_few_errors_are_huge():
     r2, rmse = (luck.rate(f"{m}, 2% of 500 errors ten times larger", 150) for m in ("r2", "rmse"))
     assert r2 >= rmse - 0.02 and rmse >= 0.92
