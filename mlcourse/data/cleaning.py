@@ -14,7 +14,8 @@ MIN_CLASS = 7  # one or two rows for the test set, and one for each of five fold
 MAX_RARE = 0.2  # of the rows; a target with more in tiny classes is not a set of classes
 SENTENCE = 4  # words in a cell, on average, that tell free text from names
 UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # Thai, Lao, Japanese and Chinese have no spaces
-WORD = rf"[^\W{UNSPACED}]+|\S"  # so each of their characters counts as a word, as does punctuation
+INDIC = "\u0900-\u0963\u0966-\u0dff"  # Python does not count their vowel signs as letters
+WORD = rf"(?:[^\W{UNSPACED}]+|[{INDIC}])+|\S"  # a run of letters, or any other one character
 UNKNOWN = {"?", "n/a", "#n/a", "nan", "null", "-", ".", "na"}
 Cleaned = tuple[pd.DataFrame, list[str]]
 

@@ -103,7 +103,11 @@ def time_clues(table: pd.DataFrame, target: pd.Series) -> dict[str, str]:
     found = []
     for name in table:
         column = suspects.as_time(table[name])
-        if column is None and suspects.may_be_dates(table[name]):
+        if (
+            column is None
+            and table[name].nunique() >= MIN_TIMES
+            and suspects.may_be_dates(table[name])
+        ):
             found.append((False, 1, 0, name, "may hold dates, in a form that was not read"))
         if column is None or suspects.ID_NAME.search(name) or column.nunique() < MIN_TIMES:
             continue

@@ -207,7 +207,7 @@ def as_time(column: pd.Series) -> pd.Series | None:
 
 
 def may_be_dates(words: pd.Series) -> bool:
-    """Short texts that nearly all hold a year, and another number that could be a day."""
+    """Short texts that nearly all hold a year, and another number that could be a day or month."""
     texts = pd.Series(words.dropna().unique()[:1000])
     year, day = (texts.str.contains(rf"(?<!\d){n}(?!\d)") for n in (r"(?:19|20)\d\d", r"\d\d?"))
-    return len(texts) >= FEW and bool((year & day & (texts.str.len() < 50)).mean() > 0.9)
+    return bool((year & day & (texts.str.len() < 50)).mean() > 0.9)

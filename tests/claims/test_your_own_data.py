@@ -232,13 +232,13 @@ def test_a_class_that_drifts_is_set_against_the_recent_majority_and_text_can_bea
     assert final.score > 0.95 and final.clearly_better and final.relies_on == ["text"]
 
 
-def test_the_words_of_chinese_sentences_are_learned_and_trees_sit_out(study):
+def test_the_words_of_chinese_sentences_are_learned_and_the_forest_is_small(study):
     rng = np.random.default_rng(0)
     liked, filler = rng.random(200) < 0.5, rng.integers(0x4E00, 0x4E20, (200, 12))
     reviews = ["".join(map(chr, row)) + "差好"[int(good)] for row, good in zip(filler, liked)]
     table = pd.DataFrame({"review": reviews, "liked": liked})
     done = study(table, "liked", text=["review"], until="final =")
-    assert done.final.score > 0.95 and list(done.candidates) == ["linear"]
+    assert done.final.score > 0.95 and list(done.candidates) == ["linear", "small forest"]
 
 
 def test_each_series_of_a_panel_has_its_own_last_value():

@@ -1,11 +1,14 @@
 """The audit acts on what is certain, asks about the rest, and leaves ordinary tables alone."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from mlcourse import data, evaluate
+from mlcourse.data.cleaning import WORD
 
 
 @pytest.fixture
@@ -150,6 +153,16 @@ def test_sentences_with_no_spaces_are_offered_as_free_text_and_names_are_not(tab
     table["name"] = [f"王小{chr(0x4E00 + i)}" for i in table.index]
     why = data.audit(table, "sold").left_out
     assert "free text" in why["review"] and "names" in why["name"]
+
+
+def test_words_are_whole_in_scripts_with_spaces():
+    assert "|".join(re.findall(WORD, "naïve हिन्दी 좋아요 很好!")) == "naïve|हिन्दी|좋아요|很|好|!"
+
+
+def test_a_few_quarters_that_were_not_read_raise_the_question_of_time(table):
+    quarters = [f"Q{quarter} {year}" for quarter in (1, 2, 3, 4) for year in (2023, 2024)]
+    table["period"] = np.random.default_rng(0).choice(quarters, 200)
+    assert "period" in asked(data.audit(table, "price"), "time")
 
 
 def test_dates_that_were_not_read_still_raise_the_question_of_time(table):
