@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from mlcourse.evaluation.inputs import take
 from mlcourse.evaluation.metrics import Metric
-from mlcourse.evaluation.workflows import global_seed, takes_pairs
+from mlcourse.evaluation.workflows import reseed, takes_pairs
 from mlcourse.resampling import nested
 
 Output = dict[str, Any]  # what each method returned, and "classes" if the model has them
@@ -66,8 +66,8 @@ def one_by_one(workflows: dict[str, Any], fold: Fold) -> Outputs:
     outputs: Outputs = {}
     for name, workflow in workflows.items():
         try:
-            with global_seed(fold.seed):
-                outputs[name] = _fit_and_predict(name, workflow, fold)
+            reseed(fold.seed)
+            outputs[name] = _fit_and_predict(name, workflow, fold)
         except Exception as error:
             outputs[name] = error
     return outputs

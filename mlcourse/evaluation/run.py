@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Any
 
@@ -118,6 +118,7 @@ def evaluate(
         target = target.astype(float) if classes is None else target
         every_row = np.arange(len(target))
         experiment = _Experiment(
+            workflows=ready,
             job=partial(one_by_one, ready) if params or target.ndim > 1 else plan(ready),
             scorer=scorer,
             X=X,
@@ -130,7 +131,6 @@ def evaluate(
             params={name: for_fit(w, params, chosen) for name, w in ready.items() if params},
             weights=np.asarray(params["sample_weight"]) if "sample_weight" in params else None,
             seed=seed,
-            shared=len(ready) > 1,
         )
         everything = [] if estimate == "mean" else [(every_row, every_row)]
         outcomes = experiment.run([*splits, *everything], n_jobs)
@@ -144,6 +144,7 @@ def evaluate(
 
 @dataclass(frozen=True)
 class _Experiment:
+    workflows: dict[str, Any]
     job: Job
     scorer: Scorer
     X: Any
@@ -154,7 +155,6 @@ class _Experiment:
     params: dict[str, dict[str, Any]]
     weights: np.ndarray | None
     seed: int | None
-    shared: bool
 
     def run(self, splits: list[resampling.Split], n_jobs: int) -> list[dict[str, Outcome]]:
         parallel = Parallel(n_jobs=n_jobs, return_as="generator")
@@ -166,26 +166,40 @@ class _Experiment:
         )
 
     def on_split(self, train: np.ndarray, test: np.ndarray) -> dict[str, Outcome]:
-        labels = self.labels[train]
+        groups, copies = self._labels_of(train)
         fold = Fold(
             X_train=inputs.take(self.X, train),
             y_train=self.y[train],
             X_test=inputs.take(self.X, test),
             y_given=inputs.take(self.y_given, train),
             rows=train,
-            groups=None if self.groups is None else self.groups[train],
-            copies=None if pd.Index(labels, copy=False).is_unique else labels,
+            groups=groups,
+            copies=copies,
             params={name: self._of_rows(each, train) for name, each in self.params.items()},
             metrics=self.scorer.metrics,
             seed=self.seed,
-            shared=self.shared,
+            shared=len(self.workflows) > 1,
         )
         observed = self.y[test]
         observed.flags.writeable = False
         by_class = any(metric.uses != "predictions" for metric in self.scorer.metrics)
         seen = np.unique(fold.y_train) if by_class else None
         weights = None if self.weights is None else self.weights[test]
-        return {n: self.scorer(out, observed, seen, weights) for n, out in self.job(fold).items()}
+        with global_seed(self.seed):
+            outputs = self.job(fold)
+        return {name: self.scorer(out, observed, seen, weights) for name, out in outputs.items()}
+
+    def _labels_of(self, train: np.ndarray) -> tuple[np.ndarray | None, np.ndarray | None]:
+        """The groups and the copies of these rows, if there are any and a workflow has a use."""
+        groups = None if self.groups is None else self.groups[train]
+        labels = self.labels[train]
+        copies = None if pd.Index(labels, copy=False).is_unique else labels
+        has_any = groups is not None or copies is not None
+        return (groups, copies) if has_any and self._wants_labels else (None, None)
+
+    @cached_property
+    def _wants_labels(self) -> bool:
+        return any(nested.wants_labels(each, self.groups) for each in self.workflows.values())
 
     def _of_rows(self, params: dict[str, Any], rows: np.ndarray) -> dict[str, Any]:
         def per_row(value: Any) -> bool:

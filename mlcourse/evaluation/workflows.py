@@ -145,6 +145,12 @@ def on_main_thread(seed: int) -> int | None:
     return seed if current_thread() is main_thread() else None
 
 
+def reseed(seed: int | None) -> None:
+    """Inside ``global_seed``, start again, so that a fit does not depend on those before it."""
+    if seed is not None:
+        np.random.seed(seed)  # noqa: NPY002
+
+
 @contextmanager
 def global_seed(seed: int | None) -> Iterator[None]:
     """Seed what draws on NumPy's global generator, and leave that generator as it was."""
@@ -152,7 +158,7 @@ def global_seed(seed: int | None) -> Iterator[None]:
         yield
         return
     state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(seed)  # noqa: NPY002
+    reseed(seed)
     try:
         yield
     finally:

@@ -59,7 +59,8 @@ class Bagged(MetaEstimatorMixin, BaseEstimator):
         member_rng = np.random.RandomState(rng.randint(2**31))
         self.samples_ = rng.randint(len(y), size=(self.n_estimators, len(y)))
         labels = np.arange(len(y)) if copies is None else copies
-        fit = partial(_fit_member, X=X, y=y, votes=self._votes(), groups=groups, labels=labels)
+        told = (groups, labels) if nested.wants_labels(self.model, groups) else (None, None)
+        fit = partial(_fit_member, X=X, y=y, votes=self._votes(), groups_and_copies=told)
         tasks = zip(self._fresh_members(member_rng), self.samples_)
         self.estimators_ = [fit(*next(tasks), check_input=True)]
         gaps = type(self.model) in TREES and bool(
@@ -145,8 +146,7 @@ def _fit_member(
     X: np.ndarray,
     y: np.ndarray,
     votes: bool,
-    groups: Any,
-    labels: np.ndarray,
+    groups_and_copies: tuple[Any, Any],
     check_input: bool,
 ) -> Any:
     if votes and (y[rows] == y[rows[0]]).all():
@@ -156,8 +156,10 @@ def _fit_member(
         return member.fit(X, y, weights, check_input=check_input)
     if _is_our_line(member):
         return member.fit_checked(X[rows], y[rows])
-    groups = None if groups is None else np.asarray(groups)[rows]
-    return nested.fit(member, X[rows], y[rows], groups, copies=labels[rows])
+    groups, copies = (
+        None if each is None else np.asarray(each)[rows] for each in groups_and_copies
+    )
+    return nested.fit(member, X[rows], y[rows], groups, copies)
 
 
 def _ask_member(member: Any, X: np.ndarray) -> np.ndarray:

@@ -53,6 +53,11 @@ def call(
         return run(X, y, **params, **({key: labels} if routed else {}))
 
 
+def wants_labels(model: Any, groups: Any) -> bool:
+    """Would ``fit`` hand on the groups, or with none the copies? Ask once, before many fits."""
+    return _wants(model, "copies" if groups is None else "groups")
+
+
 def _argument_for(model: Any, key: str) -> str | None:
     """Which of its own arguments takes these labels. Copies can be kept whole as groups are."""
     names = (key, "groups") if hasattr(model, "fit") else ()

@@ -19,7 +19,7 @@ from sklearn.preprocessing import StandardScaler
 from mlcourse.evaluation.fitting import Fold, Outputs, methods_needed, one_by_one, spare
 from mlcourse.evaluation.speed.conditions import StepAside, numeric, require
 from mlcourse.evaluation.speed.sweeps import Sweep, sweep_for
-from mlcourse.evaluation.workflows import global_seed, takes_pairs
+from mlcourse.evaluation.workflows import reseed, takes_pairs
 from mlcourse.resampling import nested
 
 Job = Callable[[Fold], Outputs]
@@ -86,13 +86,13 @@ def _shared_scaler(step: Any, names: list[str], after: Job, fold: Fold) -> Outpu
 
 def _shared_step(step: Any, names: list[str], after: Job, fold: Fold) -> Outputs:
     try:
-        with global_seed(fold.seed):
-            step, X, y = clone(step), fold.own_X_train(), spare(fold.y_given)
-            if hasattr(step, "fit_transform"):
-                X_train = nested.call(step, "fit_transform", X, y, fold.groups, fold.copies)
-            else:
-                X_train = nested.fit(step, X, y, fold.groups, fold.copies).transform(X)
-            X_test = step.transform(spare(fold.X_test))
+        reseed(fold.seed)
+        step, X, y = clone(step), fold.own_X_train(), spare(fold.y_given)
+        if hasattr(step, "fit_transform"):
+            X_train = nested.call(step, "fit_transform", X, y, fold.groups, fold.copies)
+        else:
+            X_train = nested.fit(step, X, y, fold.groups, fold.copies).transform(X)
+        X_test = step.transform(spare(fold.X_test))
     except Exception as error:
         return dict.fromkeys(names, error)
     return after(replace(fold, X_train=X_train, X_test=X_test))
