@@ -58,7 +58,7 @@ FORMS = {
     "category": lambda X: pd.DataFrame(X).astype({0: int}).astype({0: "category"}),
 }
 EXAMPLES = int(os.environ.get("AGREEMENT_EXAMPLES", 80))
-HARD_SEEDS = [784, 1566]  # ties that the last bit of a kernel, or of a mean, decides
+HARD_SEEDS = [466, 784, 1566]  # ties that the last bit of a score, a kernel or a mean decides
 SCORERS = {"mse": "neg_mean_squared_error", "accuracy": "accuracy", "roc_auc": "roc_auc"}
 SCORERS |= {"brier": "neg_brier_score"}
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
-from mlcourse.evaluation.fitting import Output
+from mlcourse.evaluation.fitting import Fold, Output
 
 
 class StepAside(Exception):
@@ -46,6 +47,19 @@ def amounts(models: list[Any], parameter: str) -> list[float]:
     found = [getattr(model, parameter) for model in models]
     require(all(isinstance(amount, Real) and 0 <= float(amount) < np.inf for amount in found))
     return found
+
+
+def distinct_rows(X: np.ndarray) -> Any:
+    """Where each distinct row is first found, which of them each row is, and their counts."""
+    table = np.ascontiguousarray(X)
+    as_bytes = table.view(f"V{table.itemsize * table.shape[1]}")  # quicker to sort than rows
+    return np.unique(as_bytes[:, 0], return_index=True, return_inverse=True, return_counts=True)[1:]
+
+
+def plain_fit(model: Any, fold: Fold, wanted: tuple[str, ...]) -> Output:
+    """For one candidate that is too close to call."""
+    fitted = clone(model).fit(fold.X_train, fold.y_train)
+    return {method: getattr(fitted, method)(fold.X_test) for method in wanted}
 
 
 def as_output(model: Any, values: np.ndarray) -> Output:

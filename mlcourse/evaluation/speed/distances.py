@@ -7,7 +7,14 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 
 from mlcourse.evaluation.fitting import Fold, Output
-from mlcourse.evaluation.speed.conditions import amounts, as_output, counts, require
+from mlcourse.evaluation.speed.conditions import (
+    amounts,
+    as_output,
+    counts,
+    distinct_rows,
+    plain_fit,
+    require,
+)
 
 MAX_KERNEL_ROWS = 2000  # beyond this, libsvm gains by computing only the columns it needs
 TIE = 1e-9  # rounding decides the sign of a score this near 0
@@ -30,10 +37,10 @@ def rbf_kernel(models: list[Any], fold: Fold, wanted: tuple[str, ...]) -> list[O
     classes, codes = np.unique(y, return_inverse=True)
     ranked = "decision_function" in wanted
     require(len(classes) == 2 or not ranked)
-    kept, _, weights = _distinct_rows(np.c_[X, codes])
+    kept, _, weights = distinct_rows(np.c_[X, codes])
     if ranked or len(classes) > 2 or len(kept) > WORTH_MERGING * len(X):
         kept, weights = np.arange(len(X)), None
-    asked, which, _ = _distinct_rows(new)  # so that identical rows tie exactly
+    asked, which, _ = distinct_rows(new)  # so that identical rows tie exactly
     distances, longest = _squared_distances(X[kept], new[asked])
     # The seed matters only for probabilities, and a generator saves making one for each fit.
     solver = clone(models[0]).set_params(
@@ -60,23 +67,12 @@ def rbf_kernel(models: list[Any], fold: Fold, wanted: tuple[str, ...]) -> list[O
             elif (sure := _sure_scores(solver, asking, rounding, weights, ranked)) is not None:
                 scores = sure[which]
                 outputs[i] = {"predict": classes[(scores > 0) * 1], "decision_function": scores}
-    for model, output in zip(models, outputs):
-        if not output:
-            plain = clone(model).fit(X, y)
-            output.update({method: getattr(plain, method)(new) for method in wanted})
-    return outputs
+    return [output or plain_fit(model, fold, wanted) for model, output in zip(models, outputs)]
 
 
 def _as_given(kernel: np.ndarray, _: np.ndarray) -> np.ndarray:
     """What ``kernel="precomputed"`` does, without checking the matrix again for every fit."""
     return kernel
-
-
-def _distinct_rows(X: np.ndarray) -> Any:
-    """Where each distinct row is first found, which of them each row is, and their counts."""
-    table = np.ascontiguousarray(X)
-    as_bytes = table.view(f"V{table.itemsize * table.shape[1]}")  # quicker to sort than rows
-    return np.unique(as_bytes[:, 0], return_index=True, return_inverse=True, return_counts=True)[1:]
 
 
 def _squared_distances(X: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, float]:
