@@ -20,7 +20,7 @@ MAX_KERNEL_ROWS = 2000  # beyond this, libsvm gains by computing only the column
 TIE = 1e-9  # rounding decides the sign of a score this near 0
 CLOSE_CALL = 0.005  # five times libsvm's tolerance: a score this near 0 could have either sign
 KERNEL_ERROR = 1e-11  # our kernel is within this share of libsvm's, with room to spare
-REACH = 1e3  # TIE and KERNEL_ERROR hold up to this gamma * |row|², and then grow with it
+REACH = 1e3  # KERNEL_ERROR holds up to this gamma * |row|²
 WORTH_MERGING = 0.55  # with a larger share of distinct rows, close calls cost more than it saves
 
 
@@ -50,21 +50,25 @@ def rbf_kernel(models: list[Any], fold: Fold, wanted: tuple[str, ...]) -> list[O
     kernel, spread = np.empty_like(distances), X.var(axis=0).sum()
     # Rows all close together, or far from 0, leave libsvm's own kernel to rounding error.
     for gamma in {gamma for gamma in gammas if gamma * spread > 1e-4}:
-        rounding = max(1, gamma * longest / REACH)
+        far = gamma * longest > REACH
+        if far and ranked:
+            continue
         np.multiply(-gamma, distances, out=kernel)
-        if rounding > 1:
+        if far:
             kernel.clip(-200, 0, out=kernel)  # e⁻²⁰⁰ is as good as 0, and underflow is slow
         np.exp(kernel, out=kernel)
         square, asking = kernel[: len(kept)], kernel[len(kept) :]
-        if rounding > 1 and rounding * square.mean() > 1:  # entries near 0 carry no error
+        if far and gamma * longest * square.mean() > REACH:  # entries near 0 carry no error
             continue
+        # Either may take the solver down another path, to an answer within its tolerance.
+        astray = far or weights is not None
         for i in np.flatnonzero(np.equal(gammas, gamma)):
             solver.C = models[i].C
             solver.fit(square, codes[kept], weights)
             if len(classes) > 2:
-                chosen = _sure_votes(solver, asking, rounding)
+                chosen = _sure_votes(solver, asking, astray)
                 outputs[i] = {} if chosen is None else {"predict": classes[chosen[which]]}
-            elif (sure := _sure_scores(solver, asking, rounding, weights, ranked)) is not None:
+            elif (sure := _sure_scores(solver, asking, astray, weights, ranked)) is not None:
                 scores = sure[which]
                 outputs[i] = {"predict": classes[(scores > 0) * 1], "decision_function": scores}
     return [output or plain_fit(model, fold, wanted) for model, output in zip(models, outputs)]
@@ -85,32 +89,31 @@ def _squared_distances(X: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, floa
     return distances, squares.max()
 
 
-def _sure_votes(solver: Any, kernel: np.ndarray, rounding: float) -> np.ndarray | None:
+def _sure_votes(solver: Any, kernel: np.ndarray, astray: bool) -> np.ndarray | None:
     """The class that wins most pairs, or None if a plain fit might decide otherwise."""
     scores, one_hot = solver.decision_function(kernel), np.eye(len(solver.classes_))
     first, second = np.triu_indices(len(one_hot), 1)
     votes = (scores > 0) @ one_hot[first] + (scores <= 0) @ one_hot[second]
-    return votes.argmax(axis=1) if np.abs(scores).min() > TIE * rounding else None
+    return votes.argmax(axis=1) if np.abs(scores).min() > (CLOSE_CALL if astray else TIE) else None
 
 
 def _sure_scores(
-    solver: Any, kernel: np.ndarray, rounding: float, weights: Any, ranked: bool
+    solver: Any, kernel: np.ndarray, astray: bool, weights: Any, ranked: bool
 ) -> np.ndarray | None:
     """Each new row's score, or None if a plain fit might give other signs or another order."""
     duals, intercept = np.zeros(kernel.shape[1]), solver.intercept_[0]
     duals[solver.support_] = solver.dual_coef_[0]
     scores = kernel @ duals + intercept
-    if np.abs(scores).min() <= (TIE * rounding if weights is None else CLOSE_CALL):
+    if np.abs(scores).min() <= (CLOSE_CALL if astray else TIE):
         return None
-    if weights is not None:
-        # Merged rows take the solver down another path, to an answer within its tolerance, provided
-        # that some row's weight is clear of its limits. Otherwise nothing pins the intercept down.
-        shares = np.abs(duals) / (solver.C * weights)
-        return scores if ((shares > 0.01) & (shares < 0.99)).any() else None
+    if astray:
+        # Unless some row's weight is clear of its limits, nothing pins the intercept down.
+        sizes, limits = np.abs(duals), solver.C * (1 if weights is None else weights)
+        return scores if ((sizes > 0.01 * sizes.max()) & (sizes < 0.99 * limits)).any() else None
     if ranked:
         order = scores.argsort()
         sizes = (kernel @ np.abs(duals))[order]
-        error = KERNEL_ERROR * rounding * sizes + 4 * np.spacing(abs(intercept))
+        error = KERNEL_ERROR * sizes + 4 * np.spacing(abs(intercept))
         return scores if (np.diff(scores[order]) > error[1:] + error[:-1]).all() else None
     return scores
 
