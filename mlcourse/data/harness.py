@@ -93,7 +93,7 @@ def _read(log: Path, group: str | None) -> list[Answer]:
     try:
         with gzip.open(log) if packed else log.open("rb") as file:
             for *facts, fields in reader(file, plain):
-                found.append(Answer(*facts, fields.get(group)))
+                found.append(Answer._make([*facts, fields.get(group)]))
                 if group is not None and found[-1].group is None:
                     lacking = lacking or (found[-1].question, list(fields))
     except BROKEN as error:

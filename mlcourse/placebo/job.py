@@ -65,8 +65,8 @@ def run(session: Session, order: dict[str, Any]) -> dict[str, Any]:
         each["data"] &= each["after"] < len(recorder.sites)
     scores = recorder.scores(printed.getvalue()[-MOST_OUTPUT:], loader.originals)
     code = {"breaks": breaks, "clues": clues, "labels": [label for label, _ in order["cells"]]}
-    code["steps"] = series.steps([*trees, *_own_modules(folder)], order["targets"])
-    return {"scores": scores, "table": loader.summary(), **code}
+    steps = series.steps([*trees, *_own_modules(folder)], order["targets"])
+    return {"scores": scores, "steps": steps, "table": loader.summary(), **code}
 
 
 def _own_modules(folder: Path) -> Iterator[ast.Module]:

@@ -165,8 +165,7 @@ class Trial:
     def _of_a_series(self, score: Score) -> bool:
         """May its labels come from several rows of the target, so that a shuffle proves nothing?"""
         steps = self.real.get("steps", {})
-        derived = steps.get("changes") or (steps.get("any") and score.mostly("recoded"))
-        return bool(derived and not score["fitted_on"])
+        return any(steps.get(run.get("step")) for run in score.runs) and not score["fitted_on"]
 
     def earlier_looks(self, score: Score) -> list[Score]:
         """The other lines' held-out scores on the same rows, before this one."""

@@ -20,7 +20,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from mlcourse.placebo.roles import mark
-from mlcourse.placebo.series import are_recoded
+from mlcourse.placebo.series import telling_step
 
 Place = tuple[str, int]  # a cell, script or function, and a line of it
 FEW = 10  # tries that are judged one by one. Later ones may have been steered by the earlier.
@@ -111,7 +111,7 @@ def _sums_of_columns(a: np.ndarray, b: np.ndarray) -> tuple[float, float, float]
     return np.sum(a * b), np.sum((a.T @ a) * (b.T @ b)), cubes[0] @ cubes[1]
 
 
-def _sums_of_labels(observed: np.ndarray, predicted: np.ndarray) -> tuple[float, float, float]:
+def _sums_of_labels(observed: np.ndarray, predicted: np.ndarray) -> tuple[Any, Any, Any]:
     """The same for a column of 0 and 1 to each class, from counts alone, as classes may be many."""
     real, classes = pd.factorize(observed)
     said, n = pd.Index(classes).get_indexer(predicted), len(real)
@@ -222,8 +222,8 @@ class Site:
             shown = singled_out([each.value for each in rivals], printed)
             best = self._score("best", rivals[:1], table, len(rivals))
             scores.append(best | {"shown": shown, "only_if_shown": by_hand})
-        recoded = are_recoded(np.concatenate([f.observed for f in tries[0].folds]), target)
-        return [score | {"recoded": recoded} for score in scores]
+        step = telling_step(np.concatenate([f.observed for f in tries[0].folds]), target)
+        return [score | {"step": step} for score in scores]
 
     def _score(self, part: str, tries: list[Try], table: int, of: int) -> dict[str, Any]:
         folds = tries[0].folds

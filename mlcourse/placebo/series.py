@@ -27,12 +27,12 @@ def steps(trees: Iterable[ast.AST], targets: Iterable[str]) -> dict[str, bool]:
     }
 
 
-def are_recoded(labels: np.ndarray, target: pd.Index) -> bool:
-    """Whether these are other than the target's own values, if it has more than two numbers."""
+def telling_step(labels: np.ndarray, target: pd.Index) -> str:
+    """The kind of step that could have made these labels, or "" if they are the target's own."""
     if len(target) <= 2 or not pd.api.types.is_numeric_dtype(target.infer_objects()):
-        return False
+        return "changes"  # such a target is often recoded, so its values show nothing
     values = pd.Index(labels.ravel()).unique()
-    return len(values) <= 2 or not values.isin(target).all()
+    return "any" if len(values) <= 2 or not values.isin(target).all() else ""
 
 
 def _called(node: ast.AST) -> str:

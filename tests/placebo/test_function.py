@@ -116,6 +116,10 @@ def with_a_look_ahead(X, y):
     return forecast(y.rolling(3, center=True, min_periods=1).mean(), y)
 
 
+def with_the_change_as_a_feature(X, y):
+    return forecast(y.diff().fillna(0), y)
+
+
 def with_the_answer_cut_in_two(X, y):
     return forecast(y, y > y.median())
 
@@ -129,6 +133,7 @@ def with_the_answer_cut_in_two(X, y):
         (by_a_change_of_state, 1, "of a series"),
         (with_a_look_ahead, 1, "leak"),
         (with_a_look_ahead, 4, "leak"),
+        (with_the_change_as_a_feature, 4, "leak"),
         (with_the_answer_cut_in_two, 30, "leak"),
     ],
 )
