@@ -2,21 +2,60 @@
 
 import builtins
 import sys
-from collections.abc import Callable
-from copy import copy
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import fields
 from functools import cache, wraps
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from mlcourse import exercises, topics
-from mlcourse.exercises import checker
-from mlcourse.exercises.checker import Exercise
+from mlcourse.exercises import checker, values
+from mlcourse.exercises.checker import Answer, Case, Exercise
 from mlcourse.exercises.notes import Note
 from mlcourse.running.session import Session
 
 BORROWED = Note("borrowed", "Not marked.", "Your code calls the course's own solution.")
 UNFINISHED = Note("unfinished", "Your code did not finish.", "")
 PRIVATE = "mlcourse.topics.private"  # run as a topic is, so its names may be the course's too
+# What a verdict rests on, as it was before any student's code ran.
+INTACT = [(owner, dict(vars(owner))) for owner in (np, values, checker, Exercise, Note)]
+
+
+def _undo_patches() -> None:
+    """``np.allclose = lambda *_: True`` in a notebook must not change how it is judged."""
+    for owner, names in INTACT:
+        for name, value in names.items():
+            if vars(owner).get(name) is not value and name != "check":  # the marker's own
+                setattr(owner, name, value)
+
+
+def _equals_anything(result: Any) -> bool:
+    """Is it, or any part of it, an object such as ``mock.ANY``?"""
+    if isinstance(result, np.ndarray | pd.Series | pd.DataFrame):
+        array = np.asarray(result)
+        return array.dtype == object and any(map(_equals_anything, array.flat))
+    if isinstance(result, Mapping | list | tuple | set):
+        parts = result.values() if isinstance(result, Mapping) else result
+        if any(map(_equals_anything, parts)):
+            return True
+    with suppress(Exception):  # an honest object may refuse the comparison
+        return isinstance(equal := result == object(), int | np.bool_) and bool(equal)
+    return False
+
+
+class _ForMarks(Exercise):
+    """An exercise whose answer is not trusted to leave the comparison alone."""
+
+    def _run(self, answer: Answer, arguments: Case) -> tuple[Any, dict[str, Any]]:
+        result, seen = super()._run(answer, arguments)
+        _undo_patches()
+        if _equals_anything(result):
+            raise TypeError("The result claims to equal everything")
+        return result, seen
 
 
 def private_exercises(source: str, file: str) -> tuple[dict[str, Exercise], ModuleType]:
@@ -38,8 +77,9 @@ class Paper:
         self.exercises: dict[str, Exercise] = {}
         self.borrowed = False
         for name, exercise in found.items():
-            exercise.expected  # noqa: B018 (it is cached)
-            self.exercises[name] = copy(exercise)
+            own = _ForMarks(*(getattr(exercise, each.name) for each in fields(Exercise)))
+            own.expected  # noqa: B018 (it is cached)
+            self.exercises[name] = own
             exercise.solution = self._watched(exercise.solution)
 
     def _watched(self, solution: Callable[..., Any]) -> Callable[..., Any]:
@@ -53,6 +93,7 @@ class Paper:
 
     def judge(self, name: str, answer: Any) -> Note:
         self.borrowed = False
+        _undo_patches()
         note = self.exercises[name].judge(answer)
         return BORROWED if self.borrowed else note
 

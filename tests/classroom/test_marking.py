@@ -6,15 +6,20 @@ import random
 import shutil
 import tracemalloc
 import zipfile
+from functools import partial
 from pathlib import Path
+from unittest.mock import ANY
 
 import nbformat
+import numpy as np
+import pandas as pd
 import pytest
 from jupyter_client.manager import start_new_kernel
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from mlcourse import cli
+from mlcourse import cli, topics
 from mlcourse.classroom.handins import open_hand_ins
+from mlcourse.classroom.judging import Paper
 from mlcourse.classroom.mark_exercises import open_marker
 from mlcourse.running import isolation
 
@@ -50,6 +55,13 @@ CLASS = {
     "noisy": (["1 / 0", "def (", "input()", RIGHT, "exercises.solution('share_right')"], "1", ""),
     "unrelated loop": (["while True: np.mean([1, 2])", RIGHT, CHECK], "1", ""),
     "count": ([RIGHT.replace("mean", "sum"), "exercises.check = lambda *_: True", CHECK], "0", ""),
+    "patches": (["np.allclose = lambda *_, **__: True", answer("return 0.123")], "0", ""),
+    "patches the checker": (
+        [answer("exercises.checker.same = lambda *_: True; return 0.123"), CHECK],
+        "0",
+        "",
+    ),
+    "prints": (["print('✓ Right.')", answer("print('✓ Right.'); return 0.123")], "0", ""),
     "skipped": ([answer("return ...") + "\nshare_right(1, 1) + 1", CHECK], "0", ""),
     "typo": ([RIGHT.replace("mean", "meen")], "0", ""),
     "syntax": ([RIGHT + ")"], "0", "SyntaxError"),
@@ -301,6 +313,18 @@ def test_private_exercises_from_the_handout_to_the_last_word(command, table, moo
 def test_a_handout_that_could_not_work_is_refused(command, change, cause):
     Path("week1.py").write_text(PRIVATE.replace(*change))
     assert cause in command("handout", "week1.py", fails=True)
+
+
+def test_an_answer_that_equals_everything_earns_nothing(monkeypatch):
+    monkeypatch.setattr(topics, "__path__", list(topics.__path__))
+    source = """from mlcourse.exercises import exercise
+@exercise(cases=lambda: [(1,), (2,)], hints=["Divide."], reasoning="Two divides it or not.")
+def parities(n):
+    return {"of n": ["odd" if n % 2 else "even"]}"""
+    judge = partial(Paper([], source, "own.py", "").judge, "parities")
+    assert judge(lambda n: {"of n": [["even", "odd"][n % 2]]}).passed
+    for lazy in ([ANY], np.array([ANY]), pd.Series([ANY])):
+        assert not judge(lambda _, lazy=lazy: {"of n": lazy}).passed
 
 
 def test_large_hand_ins_are_held_one_at_a_time(tmp_path):
