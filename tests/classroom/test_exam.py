@@ -1,4 +1,5 @@
 import io
+import re
 import shutil
 from base64 import b64decode
 from collections import Counter
@@ -9,12 +10,13 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 from exam_solvers import SOLVERS, numbers_in
+from matplotlib.figure import Figure
 from PIL import Image
 from scipy import stats
 from support import ROOT
 
 from mlcourse import cli
-from mlcourse.classroom.exam import Choice, bank
+from mlcourse.classroom.exam import Choice, Code, Picture, bank
 from mlcourse.course.copies import released_files
 
 SECRET = b"a secret that is long enough"
@@ -52,6 +54,25 @@ def test_each_answer_by_a_second_calculation_from_what_is_shown(generator):
             assert abs(solved - question.answer) <= question.tolerance / 10, question
     answers = {q.right if isinstance(q, Choice) else q.answer for q in questions(generator)}
     assert len(answers) >= 3
+
+
+def test_explanations_name_only_code_that_the_candidate_saw():
+    for q in (question for generator in GENERATORS for question in questions(generator)):
+        seen = q.text + (q.shown.source if isinstance(q.shown, Code) else "")
+        said = q.options if isinstance(q, Choice) else q.expected_mistakes
+        named = re.findall("`([^`]+)`", " ".join([q.why, *said.values()]))
+        assert all(code in seen for code in named), q
+
+
+def test_alt_text_gives_the_readings_of_the_held_out_curve():
+    checked = 0
+    for q in (questions(generator)[0] for generator in GENERATORS):
+        if isinstance(q.shown, Picture):
+            q.shown.draw(ax := Figure().subplots())
+            for curve in (line.get_xydata() for line in ax.lines if len(line.get_xdata()) > 2):
+                checked += all(f"{y:.2f} at {x:g}" in q.shown.alt for x, y in curve[[0, -1]])
+            assert len(re.findall(r"\d\.\d", q.shown.alt)) >= 2, q
+    assert checked >= 4 or (ROOT / "lessons" / "dropped").exists()
 
 
 def test_neither_length_nor_place_wins_more_than_by_chance():

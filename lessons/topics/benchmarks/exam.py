@@ -23,6 +23,7 @@ def pass_at_k(rng: Generator) -> Number:
         text=f"A model tries each of three questions {tries} times, and is right on {counts[0]}, {counts[1]} and {counts[2]} of the tries. What is the unbiased estimate of pass@{k}?",
         why=f"For each question, take from 1 the share of the {tries * (tries - 1) // 2} pairs of tries in which both are wrong. Then average.",
         digits=3,
+        reworded={"Count with `comb`": "Count the ways to pick different tries"},
     )
 
 

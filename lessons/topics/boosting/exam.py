@@ -10,6 +10,7 @@ from mlcourse.classroom.exam import (
     Number,
     Picture,
     pick,
+    readings,
     signs,
 )
 
@@ -39,21 +40,23 @@ def read_loss_by_round(rng: Generator) -> Choice:
         "Neither: it would hardly change": (0.3, 0.0, "The held-out loss has long been level."),
     }
     slowness, rise, _ = actions[right := pick(rng, actions)]
-    rounds = np.linspace(0, 1, 100)
+    rounds = np.linspace(0, 1, 101)
     learning = rng.uniform(0.3, 0.45) * np.exp(-4 * rounds / slowness)
+    held_out = 0.3 + learning + rise * rounds**2
 
     def draw(ax: Axes) -> None:
         ax.plot(
             500 * rounds, 0.25 + learning - 0.15 * rounds, ":", label="training rows", **plots.TRAIN
         )
-        ax.plot(
-            500 * rounds, 0.3 + learning + rise * rounds**2, label="held-out rows", **plots.TEST
-        )
+        ax.plot(500 * rounds, held_out, label="held-out rows", **plots.TEST)
         ax.set(xlabel="round", ylabel="log loss", ylim=(0, 0.8))
         ax.legend()
 
     options = signs(actions)
-    picture = Picture("A booster's training and held-out losses over 500 rounds.", draw)
+    picture = Picture(
+        f"Log loss by round. On training rows it falls throughout. On held-out rows it is {readings(500 * rounds[::20], held_out[::20])}.",
+        draw,
+    )
     return Choice(
         "This booster ran for 500 rounds. What would clearly lower its loss on new rows?",
         options,

@@ -12,6 +12,7 @@ from mlcourse.classroom.exam import (
     Picture,
     number_from,
     pick,
+    readings,
     signs,
 )
 
@@ -46,7 +47,10 @@ def read_a_reliability_diagram(rng: Generator) -> Choice:
         "Each point stands for 1,500 held-out rows. What is wrong with this model's probabilities?",
         signs(faults),
         right,
-        Picture("A reliability diagram with nine points, and the diagonal.", draw),
+        Picture(
+            f"A reliability diagram. The share that came true, at each stated probability, is {readings(stated, came_true)}.",
+            draw,
+        ),
     )
 
 

@@ -22,6 +22,7 @@ def corrected_margin(rng: Generator) -> Number:
         why=f"Twice s√(1/J + 1/(k − 1)): 2 × {spread} × √(1/{k * repeats} + 1/{k - 1}).",
         digits=3,
         read=lambda ends: (ends[1] - ends[0]) / 2,
+        reworded={"Pass `ddof=1` to `np.std`.": "Use the one that is given."},
     )
 
 

@@ -12,7 +12,9 @@ def find_the_leak(rng: Generator) -> Choice:
         "Choosing the features": f"SelectKBest(k={rng.integers(5, 30)})",
     }
     right = pick(rng, [*steps, "None of them"])
-    before = f"X, y = apply({steps[right]}, X, y)\n" if right in steps else ""
+    before = (
+        f"X, y = apply({steps[right]}, X, y)  # fits it, and uses it\n" if right in steps else ""
+    )
     inside = "".join(f"    {code},\n" for step, code in steps.items() if step != right)
     options = dict.fromkeys(steps, "It is in the pipeline, so it learns from training rows alone.")
     options["None of them"] = "One step sees every row's target before the rows are split."
@@ -23,7 +25,7 @@ def find_the_leak(rng: Generator) -> Choice:
     )
     code = f"{before}model = make_pipeline(\n{inside}    LogisticRegression(),\n)\ncross_val_score(model, X, y, cv=5).mean()"
     return Choice(
-        "Each step below uses the target when it is fitted. A pipeline fits its steps to training rows only, and `apply` fits one to the rows that it is given. Which step makes the score too hopeful?",
+        "Each step below uses the target when it is fitted. A pipeline fits its steps to training rows only. Which step makes the score too hopeful?",
         options,
         right,
         Code(code),

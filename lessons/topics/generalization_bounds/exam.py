@@ -21,6 +21,7 @@ def rows_for_a_promise(rng: Generator) -> Number:
         text=f"For one fixed model on n rows, the chance that its measured error is off by more than g is at most 2·exp(−2ng²). You have {models} fixed models. By the union bound, what is the fewest rows that keep the chance of any being off by more than {gap} to at most 0.05?",
         why=f"n = ln(2 × {models} / 0.05) / (2 × {gap}²), rounded up.",
         digits=0,
+        reworded={", `np.log`": ""},
     )
 
 

@@ -14,8 +14,7 @@ from . import exercises
 
 def rows_for_a_margin(rng: Generator) -> Number:
     margin = pick(rng, [3, 4, 5])
-    # Where the formula gives a whole number, floating point could round it up by one.
-    error = pick(rng, [e for e in range(8, 35) if 4 * e * (100 - e) % margin**2])
+    error = pick(rng, range(8, 35))
     return number_from(
         exercises.holdout_rows_needed,
         error / 100,
@@ -23,6 +22,7 @@ def rows_for_a_margin(rng: Generator) -> Number:
         text=f"You expect an error rate near {error}%. What is the fewest test rows for which two standard errors come to no more than {margin} percentage points?",
         why=f"Solve 2√(e(1 − e)/n) = m for n: 4 × {error / 100} × {1 - error / 100:.2f} / {margin / 100}², rounded up.",
         digits=0,
+        reworded={" `np.ceil` leaves it alone.": "", " with `np.ceil`": ""},
     )
 
 

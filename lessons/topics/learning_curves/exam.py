@@ -11,6 +11,7 @@ from mlcourse.classroom.exam import (
     Picture,
     number_from,
     pick,
+    readings,
     signs,
 )
 
@@ -38,16 +39,21 @@ def read_a_learning_curve(rng: Generator) -> Choice:
     bias, variance, _ = steps[right := pick(rng, steps)]
     rows, floor = np.linspace(50, 1000, 20), rng.uniform(1, 2)
     gap = variance * (rows / 10) ** (-0.45 if variance > 1 else -0.6)
+    training, held_out = (floor + bias) * np.exp(-gap / 2), floor + bias + gap
 
     def draw(ax: Axes) -> None:
-        ax.plot(rows, (floor + bias) * np.exp(-gap / 2), "o-", label="training rows", **plots.TRAIN)
-        ax.plot(rows, floor + bias + gap, "s-", label="held-out rows", **plots.TEST)
+        ax.plot(rows, training, "o-", label="training rows", **plots.TRAIN)
+        ax.plot(rows, held_out, "s-", label="held-out rows", **plots.TEST)
         ax.axhline(floor, label="noise floor", **plots.TRUTH)
         ax.set(xlabel="training rows", ylabel="mean squared error", ylim=(0, 7))
         ax.legend()
 
     options = signs(steps)
-    picture = Picture("Learning curves, with the noise floor for these features.", draw)
+    at = [0, 4, 9, 14, 19]
+    picture = Picture(
+        f"Mean squared error by the number of training rows. On training rows it is {readings(rows[at], training[at])}. On held-out rows it is {readings(rows[at], held_out[at])}. The noise floor is {floor:.2f}.",
+        draw,
+    )
     return Choice(
         "You have 1,000 rows, and want a much lower error. Which step do the curves point to?",
         options,

@@ -24,6 +24,7 @@ def precision_of_a_screen(rng: Generator) -> Number:
         ill / 100,
         text=f"A test has a sensitivity of {found}% and a specificity of {cleared}%. It is given to people of whom {ill}% are ill. What share of those whom it flags are ill, from 0 to 1?",
         why=f"Of 100 people, it flags {true:g} ill and {false:g} well: {true:g} / ({true:g} + {false:g}).",
+        reworded={"`1 - specificity`": "1 − specificity"},
     )
 
 

@@ -42,4 +42,5 @@ def early_stopping(rng: Generator) -> Choice:
         why=f"It is the lowest when training stops, after epoch {best + patience}.",
         among=sorted({best, *rng.choice(np.setdiff1d(np.arange(1, 10), best), 3, replace=False)}),
         shown=pd.DataFrame([np.array(losses) / 100], ["loss"]).rename_axis(columns="epoch"),
+        reworded={"Return the best position": "It goes back to the best epoch"},
     )

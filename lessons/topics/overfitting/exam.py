@@ -9,6 +9,7 @@ from mlcourse.classroom.exam import (
     Choice,
     Picture,
     pick,
+    readings,
     signs,
 )
 
@@ -28,7 +29,10 @@ def read_errors_by_degree(rng: Generator) -> Choice:
     offered = {best, *rng.choice(np.setdiff1d(np.arange(2, 10), best), 3, replace=False)}
     options = {f"Degree {d}": "Its error on held-out rows is higher." for d in sorted(offered)}
     options[f"Degree {best}"] = "The held-out error is lowest there. The training error only falls."
-    picture = Picture("Training and held-out errors, for degrees 1 to 12.", draw)
+    picture = Picture(
+        f"Mean squared error by degree. On training rows it is {readings(degrees, training)}. On held-out rows it is {readings(degrees, held_out)}.",
+        draw,
+    )
     return Choice("Which degree would you use on new rows?", options, f"Degree {best}", picture)
 
 

@@ -22,6 +22,11 @@ def error_at_another_mix(rng: Generator) -> Number:
         text=f"A model is wrong on {wrong[0]} of 200 young patients, and on {wrong[1]} of 40 old ones. It is to be used in a clinic where {mix:.0%} are old. What error rate do you expect there, from 0 to 1?",
         why=f"{1 - mix:.1f} × {wrong[0]}/200 + {mix} × {wrong[1]}/40.",
         digits=3,
+        reworded={
+            "the shares in `mix`": "the clinic's shares",
+            "by `mix`": "by the clinic's shares",
+            "the table's own mix": "the tested patients' own mix",
+        },
     )
 
 

@@ -25,6 +25,7 @@ def hinge_loss(rng: Generator) -> Number:
         why=f"With each score's sign turned for class 0, they are {', '.join(map(str, margins))}. Add up how far each falls short of 1.",
         digits=1,
         shown=pd.DataFrame({"class": y, "score": scores}),
+        reworded={"`y` holds": "the classes are"},
     )
 
 

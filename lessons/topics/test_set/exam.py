@@ -50,6 +50,9 @@ def count_the_mistakes(rng: Generator) -> Number:
         why=f"{found + missed} rows are positive and {found + alarms} were flagged. {found} are both.",
         digits=0,
         read=lambda counts: counts[place],
+        reworded={
+            "`int` rounds down, so 3.93 rows become 3. Use `round`.": "You rounded a count down. Take the nearest whole number."
+        },
     )
 
 

@@ -9,6 +9,7 @@ from mlcourse.classroom.exam.questions import (
     choice_from,
     number_from,
     pick,
+    readings,
     signs,
 )
 
@@ -21,5 +22,6 @@ __all__ = [
     "choice_from",
     "number_from",
     "pick",
+    "readings",
     "signs",
 ]

@@ -24,7 +24,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Picture:
-    """``draw(ax)`` draws it. ``alt`` says what it shows, without giving the answer."""
+    """``draw(ax)`` draws it. ``alt`` gives what a reader needs to answer, but not the answer."""
 
     alt: str
     draw: Callable[[Axes], object]
@@ -103,6 +103,11 @@ def pick(rng: np.random.Generator, items: Iterable[Item]) -> Item:
     return listed[rng.integers(len(listed))]
 
 
+def readings(across: Iterable[float], up: Iterable[float]) -> str:
+    """Points of a curve in words, for a picture's alt text."""
+    return ", ".join(f"{y:.2f} at {x:g}" for x, y in zip(across, up, strict=True))
+
+
 def by_situation(
     rng: np.random.Generator, question: str, options: Mapping[str, tuple[str, Sequence[str]]]
 ) -> Choice:
@@ -124,8 +129,12 @@ def signs(stories: Mapping[str, Sequence[Any]]) -> dict[str, str]:
     }
 
 
-def _mistaken(exercise: Exercise, arguments: Sequence[Any]) -> Iterator[tuple[Any, str]]:
+def _mistaken(
+    exercise: Exercise, arguments: Sequence[Any], reworded: Mapping[str, str] | None
+) -> Iterator[tuple[Any, str]]:
     for message, wrong in exercise.mistakes.items():
+        for passage, words in (reworded or {}).items():
+            message = message.replace(passage, words)
         yield wrong(*deepcopy(arguments)), message
 
 
@@ -137,12 +146,14 @@ def number_from(
     digits: int = 2,
     read: Callable[[Any], float] = float,
     shown: Exhibit = None,
+    reworded: Mapping[str, str] | None = None,
 ) -> Number:
     """An exercise done by hand on these arguments, with its named mistakes.
 
-    ``read`` takes the number that is asked for from what the exercise returns.
+    ``read`` takes the number that is asked for from what the exercise returns. ``reworded``
+    replaces passages of the mistakes' messages, such as those that speak of the exercise's code.
     """
-    mistakes = {float(read(result)): said for result, said in _mistaken(exercise, arguments)}
+    mistakes = {float(read(got)): said for got, said in _mistaken(exercise, arguments, reworded)}
     return Number(text, float(read(exercise.solution(*arguments))), why, digits, mistakes, shown)
 
 
@@ -153,10 +164,11 @@ def choice_from(
     why: str,
     among: Sequence[Any],
     shown: Exhibit = None,
+    reworded: Mapping[str, str] | None = None,
 ) -> Choice:
     """An exercise whose result is one ``among`` a few. A named mistake explains its own result."""
     options = dict.fromkeys(among, "The working leads elsewhere.")
-    for result, said in reversed(list(_mistaken(exercise, arguments))):
+    for result, said in reversed(list(_mistaken(exercise, arguments, reworded))):
         options |= {result: said} if result in options else {}
     options[right := exercise.solution(*arguments)] = why
     return Choice(text, {f"{each:g}": said for each, said in options.items()}, f"{right:g}", shown)
