@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from prose import Lesson
 from scipy.stats import binom, sem
 from sklearn import metrics
@@ -260,6 +261,14 @@ def test_the_explorer_fetches_the_students_claims(record):
     record.update(dict.fromkeys("abcdef", record["Case 1, twin"]))
     explorer.buttons["Fetch my claims"].click()
     assert "7 of 7 came true" in explorer.caption and "latest 6 are shown" in explorer.caption
+
+
+def test_a_claim_of_calibration_is_drawn_as_high_or_low():
+    case, key = make_case("leak 1", SEEDS[0], plain=True)
+    verdict = judge(case, key, Answer(key.targets * 0, 0.95, 0.96, "none"))
+    risks = replace(key, measure=Measure("calibration"))
+    explorers._draw_own(ax := Figure().subplots(), {"Case 1": replace(verdict, key=risks)})
+    assert min(ax.lines[0].get_ydata()) > 0 and "too high" in [t.get_text() for t in ax.texts]
 
 
 def test_sound_repairs_pass_and_half_repairs_fail():

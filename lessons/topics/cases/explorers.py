@@ -95,7 +95,12 @@ def _draw_own(ax: Axes, own: dict[str, Verdict]) -> str:
         return "You have made no claim yet."
     for place, (name, verdict) in enumerate(list(own.items())[-MOST_OWN:]):
         claim, key = verdict.claim, verdict.key
-        margin = (key.sound.high - key.sound.low) / 2 * (1 if key.measure.higher_is_better else -1)
+        margin = (key.sound.high - key.sound.low) / 2
+        if key.measure.claim == "calibration":  # best at 0, so neither side is hopeful
+            for height, side in ((REACH - 1, "too high"), (1 - REACH, "too low")):
+                ax.text(place + 0.15, height, side, rotation=90, va="center", fontsize="x-small")
+        elif not key.measure.higher_is_better:
+            margin = -margin
         low, high = np.sort((np.array([claim.low, claim.high]) - claim.score) / margin)
         if low > REACH - 0.3 or high < 0.3 - REACH:
             ax.plot(place, np.sign(low) * (REACH - 0.2), "^" if low > 0 else "v", color=plots.GREY)
