@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 
@@ -15,7 +15,7 @@ def inline(text: str) -> str:
 def templates_of(package: str) -> Environment:
     """A package's ``templates/``. They escape every value, so that users' text stays text."""
     templates = Environment(
-        loader=PackageLoader(package),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("mlcourse")]),  # for base.html
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -1,6 +1,5 @@
 """Each student's own set of cases, and its marking. Marking runs none of the student's code."""
 
-import hmac
 import re
 import runpy
 import unicodedata
@@ -19,6 +18,7 @@ from mlcourse.cases.measures import CLAIM_TOPICS
 from mlcourse.cases.stories import STORIES, Story
 from mlcourse.cases.traps import TRAPS, diagnoses
 from mlcourse.cases.world import Trap
+from mlcourse.classroom.secret import derive
 from mlcourse.classroom.sheet import ANSWER_TYPE, latest, make_files, part, stored_answers
 
 PASS_MARK = 0.65  # of the points: four cases in six
@@ -76,7 +76,7 @@ def trap_topics(private: Path | None = None) -> dict[str, str]:
 
 def _secret_number(secret: bytes, student: str, purpose: str) -> int:
     message = f"{purpose}\n{unicodedata.normalize('NFC', student)}".encode()
-    return int.from_bytes(hmac.digest(secret, message, "sha256"))
+    return int.from_bytes(derive(secret, message))
 
 
 def deal(

@@ -1,11 +1,17 @@
 """The instructor's secret, from which homework and exams are made."""
 
+import hmac
 import secrets
 from pathlib import Path
 
 from mlcourse.course.files import CourseError
 
 SHORTEST = 16  # bytes. A shorter secret could be found by trying, given one student's files.
+
+
+def derive(secret: bytes, message: bytes) -> bytes:
+    """Bytes that only the secret's holder can foresee. Changing a message changes what is set."""
+    return hmac.digest(secret, message, "sha256")
 
 
 def read_secret(path: Path) -> bytes:

@@ -1,6 +1,5 @@
 """Setting each student their own cases, in the files that their platform can deliver."""
 
-import hmac
 import json
 from contextlib import closing
 from hashlib import sha256
@@ -16,7 +15,7 @@ from mlcourse.cases.measures import CLAIM_TOPICS
 from mlcourse.classroom.homework import make_set, trap_topics
 from mlcourse.classroom.keys import keys_folder, store_key
 from mlcourse.classroom.platforms import ClassList
-from mlcourse.classroom.secret import read_or_make_secret
+from mlcourse.classroom.secret import derive, read_or_make_secret
 from mlcourse.classroom.spreadsheets import as_csv, as_text
 from mlcourse.classroom.students import Student, file_name
 from mlcourse.course.files import CourseError, clone_lessons, notebooks, topic_of
@@ -42,7 +41,7 @@ def taught_traps(private: Path | None) -> list[str]:
 
 def personal_code(secret: bytes, platform: str, student: Student) -> str:
     """It stands for the student in their set, so the common file names nobody."""
-    digest = hmac.digest(secret, f"code {platform} {student.id.casefold()}".encode(), "sha256")
+    digest = derive(secret, f"code {platform} {student.id.casefold()}".encode())
     letters = "".join(LETTERS[byte % len(LETTERS)] for byte in digest)
     return f"{letters[:4]}-{letters[4:8]}"
 
@@ -78,7 +77,7 @@ def set_homework(
     # Other settings make another homework, which shares no table with this one.
     settings = json.dumps([count, traps]).encode() + (private.read_bytes() if private else b"")
     keys = keys_folder(secret_file) / f"{count}-cases-{sha256(secret + settings).hexdigest()[:8]}"
-    seed = hmac.digest(secret, settings, "sha256")
+    seed = derive(secret, settings)
     codes = [personal_code(secret, platform, student) for student in students]
     in_parallel = Parallel(-1 if len(codes) >= WORTH_WORKERS else 1, return_as="generator")
     sets = in_parallel(delayed(make_set)(code, seed, count, traps, private) for code in codes)

@@ -1,6 +1,5 @@
 """Finding the generators of questions, and drawing their variants from the secret."""
 
-import hmac
 import inspect
 import runpy
 from collections.abc import Callable, Mapping
@@ -16,6 +15,7 @@ from matplotlib.figure import Figure
 
 from mlcourse import topics
 from mlcourse.classroom.exam.questions import Choice, Number, Picture, Question
+from mlcourse.classroom.secret import derive
 from mlcourse.course.files import EXAM, CourseError, inside
 from mlcourse.course.outline import read_outline
 from mlcourse.plots.style import STYLE
@@ -82,7 +82,7 @@ def generators(lessons: Path, private: Path | None = None) -> list[Generator]:
 
 
 def seeded(secret: bytes, purpose: str) -> np.random.Generator:
-    return np.random.default_rng(int.from_bytes(hmac.digest(secret, purpose.encode(), "sha256")))
+    return np.random.default_rng(int.from_bytes(derive(secret, purpose.encode())))
 
 
 def draw(generator: Generator, secret: bytes, number: int) -> Variant:
