@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import sha256
 
 FILES = {"explorer": "explorers.py", "exercise": "exercises.py", "quiz": "exercises.py"}
@@ -9,8 +10,13 @@ FILES = {"explorer": "explorers.py", "exercise": "exercises.py", "quiz": "exerci
 
 def declared(kind: str, source: str | bytes, file: str = "<unknown>") -> list[str]:
     """The names of one kind in some source code, in order. Bad syntax raises ``SyntaxError``."""
+    return list(_declared(kind, source, file))
+
+
+@lru_cache  # by the source itself, so an edit is seen at once
+def _declared(kind: str, source: str | bytes, file: str) -> tuple[str, ...]:
     finder = {"explorer": _explorers, "exercise": _exercises, "quiz": _quizzes}[kind]
-    return list(finder(ast.parse(source, file)))
+    return tuple(finder(ast.parse(source, file)))
 
 
 def fingerprint(source: str | bytes, exercise: str) -> str | None:
@@ -19,9 +25,20 @@ def fingerprint(source: str | bytes, exercise: str) -> str | None:
     Comments, annotations, hints, reasoning and the named mistakes do not.
     """
     try:
-        module = ast.parse(source)
+        module = _deciding_code(source)
     except SyntaxError:
         return None
+    used, wanted = [], {exercise}
+    while reached := [s for s in module.body if s not in used and _names_bound(s) & wanted]:
+        used += reached
+        wanted |= {n.id for s in reached for n in ast.walk(s) if isinstance(n, ast.Name)}
+    code = "\n".join(sorted(map(ast.unparse, used)))
+    return sha256(code.encode()).hexdigest()[:12] if used else None
+
+
+@lru_cache(maxsize=1)  # a lesson's exercises are asked for together
+def _deciding_code(source: str | bytes) -> ast.Module:
+    module = ast.parse(source)
     for node in ast.walk(module):
         if isinstance(node, ast.Call):
             node.keywords = [k for k in node.keywords if k.arg not in ("hints", "reasoning")]
@@ -29,12 +46,7 @@ def fingerprint(source: str | bytes, exercise: str) -> str | None:
             node.annotation = None
         elif isinstance(node, ast.FunctionDef):
             node.returns, node.body = None, node.body[bool(ast.get_docstring(node)) :]
-    used, wanted = [], {exercise}
-    while reached := [s for s in module.body if s not in used and _names_bound(s) & wanted]:
-        used += reached
-        wanted |= {n.id for s in reached for n in ast.walk(s) if isinstance(n, ast.Name)}
-    code = "\n".join(sorted(map(ast.unparse, used)))
-    return sha256(code.encode()).hexdigest()[:12] if used else None
+    return module
 
 
 def _names_bound(statement: ast.stmt) -> set[str]:

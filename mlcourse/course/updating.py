@@ -48,6 +48,7 @@ class Update:
         self.released, self.folder = released, folder
         self.record = read_record(folder)
         self.saved = dict(self.record)
+        self.digests = {name: sha256(content).hexdigest() for name, content in released.items()}
         self.missing: dict[Path, bytes] = {}
         self.news: list[str] = []
 
@@ -57,8 +58,8 @@ class Update:
 
     def announce(self) -> None:
         """Note what is about to be written, or after a kill it would pass for the student's."""
-        for name, content in self.released.items():
-            coming, entry = sha256(content).hexdigest(), self.record.get(name)
+        for name, coming in self.digests.items():
+            entry = self.record.get(name)
             if entry and entry.get("file") != coming:
                 self.record[name] = entry | {"coming": sorted({coming, *entry.get("coming", [])})}
         if self.record != self.saved:
@@ -172,17 +173,17 @@ class Update:
         elif own != content:
             mine = files.parse(own) if is_notebook else None
             if mine and (new := files.parse(content)):
-                self._merge(name, former, mine, new, origin["file"] != entry["file"])
+                self._merge(name, former, mine, new, entry)
             elif origin["file"] != entry["file"] or is_notebook:
                 said = f"{name} cannot be read" if is_notebook else f"Kept your edited {name}"
                 self.news.append(f"{said}. {self._way_out(name)}")
                 return
         self.record[name] = entry
 
-    def _merge(self, name: str, former: str, mine: Notebook, new: Notebook, is_new: bool) -> None:
+    def _merge(self, name: str, former: str, mine: Notebook, new: Notebook, entry: Entry) -> None:
         was, now = (partial(self._check_of, name, after=after) for after in (False, True))
         withdrawn = verdicts.withdraw_stale(mine, was, now)
-        if not (is_new or withdrawn):
+        if self._origin(name)["file"] == entry["file"] and not withdrawn:
             return
         merged = merge(mine, self._base(name), new)
         cells = merged.notebook["cells"]
@@ -206,7 +207,7 @@ class Update:
         else:  # the last note still stands
             cells[:0] = [cell for cell in mine["cells"] if remarks.subject(cell) == remarks.NEWS]
         content = files.as_bytes(merged.notebook)
-        self.record[name] = entry_for(name, self.released[name])
+        self.record[name] = entry
         self.save({kept: path.read_bytes(), path: content})
         self.news.append(f"Updated {name}, and kept your work in it.")
 
