@@ -144,7 +144,7 @@ class Verdict:
         diagnosis = f'The diagnosis was "{key.diagnosis}"'
         if self.diagnosis is not None:
             other = (
-                f', and you said "{self.diagnosis}"' if self.diagnosis else ", and you gave none"
+                f', and you said "{self.diagnosis}"' if self.diagnosis else ", and you left it out"
             )
             diagnosis += ", as you said" if self.diagnosis_passed else other
         about = (

@@ -67,7 +67,11 @@ def write_results(
         files[places.upload] = class_list.upload(grades, out_of)
         files[places.feedback] = _feedback_zip(class_list.platform, listed)
         news += class_list.news
-        news.append(f"Upload the marks, {places.upload.name}, before {places.feedback.name}.")
+        news.append(
+            f"Upload the marks, {places.upload.name}, before {places.feedback.name}."
+            if class_list.platform in ("Moodle", "Canvas")
+            else f"The marks are in {places.upload.name}, and the pages in {places.feedback.name}."
+        )
         if any(row.file and row.student.id in class_list.without_hand_in for row, *_ in listed):
             news.append(STALE)
     write_all(files)

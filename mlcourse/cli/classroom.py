@@ -49,10 +49,12 @@ def add_commands(command: Command) -> None:
     what.add_argument("--homework", type=path, metavar="LIST", help="as --class-list, for homework")
     mark.add_argument("--class-list", type=path, help="a fresh download of it")
     mark.add_argument("--column", help="the assignment to fill, in Canvas or Blackboard")
-    mark.add_argument("--weights", type=_weight, nargs="+", default=[], metavar="TASK=POINTS")
+    mark.add_argument(
+        "--weights", type=_weight, nargs="+", default=[], metavar="TASK=POINTS", help="default: 1"
+    )
     mark.add_argument("--overrides", type=path, help="a file of your own points and comments")
     mark.add_argument("--cases", type=cases, help="look only at homework with this many cases")
     mark.add_argument("--seconds", type=count, default=30, help="for each cell; default: 30")
-    mark.add_argument("--megabytes", type=count, default=2000, help="default: 2000")
+    mark.add_argument("--megabytes", type=count, default=2000, help="of memory; default: 2000")
     mark.add_argument("--accept-risk", action="store_true", help="run code even if not isolated")
     add_output(mark, "marks.csv")

@@ -76,7 +76,7 @@ def arranged(folder: Path) -> Arrangement:
     paths = {found[0]: number for number, found in enumerate(copies)}
     on_map = {folder / START_PAGE, *(p for p in files.notebooks(folder) if f"({p.name})" in start)}
     dropped = (folder / DROPPED).glob("*.ipynb")
-    books = {path: files.read(path) for path in [*paths, *on_map, *dropped]}
+    books = {path: files.read(path) for path in [*paths, *sorted(on_map), *sorted(dropped)]}
     for path, later in (found for found in copies if len(found) == 2):
         kept = files.unused(folder / EARLIER / path.name)
         books[path] = _with_edits(books[path], files.read(later))

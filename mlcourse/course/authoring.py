@@ -42,6 +42,10 @@ def new_lesson(title: str, lessons: Path) -> list[str]:
         elif part.strip():
             cells.append((new_code_cell if place % 2 else new_markdown_cell)(part.strip()))
     cells[0].source = f"# {title}\n\n{cells[0].source}"
+    cells[0].metadata["tags"] = ["slide-first"]
+    for cell in cells:  # so that the lesson has a deck from the start
+        if cell.cell_type == "code" and re.search(r"plots\.show|widgets\.|\.quiz", cell.source):
+            cell.metadata["tags"] = ["slide"]
     try:
         files.write_all(code | {lessons / OUTLINE: _with_topic(outline.decode(), topic).encode()})
         files.write_all({path: files.as_bytes(run(new_notebook(cells=cells), path))})

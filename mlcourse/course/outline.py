@@ -38,7 +38,10 @@ def read_outline(folder: Path) -> tuple[Parts, list[str]]:
     topics = [topic_of(START_PAGE), *(topic for _, listed in parts for topic in listed)]
     for topic in topics:
         if not isinstance(topic, str) or not re.fullmatch(r"\w\w+", topic):
-            raise CourseError(f'In {OUTLINE}, list topics like ["holdout"], not {topic!r}.')
+            raise CourseError(
+                f"In {OUTLINE}, {topic!r} is no topic's name. Write each as in its lesson's file "
+                'name, like ["holdout", "test_set"].'
+            )
         if topics.count(topic) > 1:
             raise CourseError(f"{OUTLINE} has {topic} twice. The start page needs no line.")
     if len(topics) > 100:

@@ -38,10 +38,11 @@ def progress(folder: Path = Path(), every_lesson: bool = False) -> str:
     if not copies:
         raise CourseError(f"There are no lessons in {folder}.")
     lines, to_do, done = [], [], 0
+    width = max(len(paths[0].stem) for paths in copies.values())
     for paths in copies.values():
         path, readable = paths[0], [book for each in paths if (book := parse(each.read_bytes()))]
         if not readable:
-            lines.append(f"{path.stem:28} cannot be read. Run: mlcourse restore {path.name}")
+            lines.append(f"{path.stem:{width}} cannot be read. Run: mlcourse restore {path.name}")
             continue
         with inside(folder.resolve()):
             marks = _marks(readable)
@@ -53,6 +54,6 @@ def progress(folder: Path = Path(), every_lesson: bool = False) -> str:
             for name, mark in marks.items()
         )
         if every_lesson or set(marks.values()) - {OPEN}:
-            lines.append(f"{path.stem:28} {passed} of {len(marks)}  {listed}")
+            lines.append(f"{path.stem:{width}} {passed} of {len(marks)}  {listed}")
     onward = f"Next: {to_do[0]}." if to_do else "That is all of them."
     return "\n".join([*lines, f"Exercises passed: {done}. {onward}"])

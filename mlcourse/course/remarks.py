@@ -59,10 +59,13 @@ def _mention(cell: Cell, cells: list[Cell]) -> str:
         label = f"the exercise `{exercise[1]}`"
     elif "exercises.quiz(" in source:
         label = "the quiz"
+    elif cell["cell_type"] == "code":
+        first = source.strip().partition("\n")[0].replace("`", "'")
+        label = f"the code `{first[:40]}{'…' * (len(first) > 40)}`"
     else:
         plain = re.sub(r"\]\([^)]*\)", "", source.strip().partition("\n")[0])
         words = re.findall(r"[^\W_][\w'’.,?-]*", plain)
         start = f"{' '.join(words[:6])}{'…' if len(words) > 6 else ''}"
-        label = f"“{start}”" if cell["cell_type"] == "markdown" else f"the code “{start}”"
+        label = f"“{start}”"
     is_there = any(cell is each for each in cells)
     return f"[{label}](#cell-id={cell['id']})" if is_there else label

@@ -265,7 +265,7 @@ def test_the_explorer_fetches_the_students_claims(record):
 
 def test_a_claim_of_calibration_is_drawn_as_high_or_low():
     case, key = make_case("leak 1", SEEDS[0], plain=True)
-    verdict = judge(case, key, Answer(key.targets * 0, 0.95, 0.96, "none"))
+    verdict = judge(case, key, Answer([0] * len(key.targets), 0.95, 0.96, "none"))
     risks = replace(key, measure=Measure("calibration"))
     explorers._draw_own(ax := Figure().subplots(), {"Case 1": replace(verdict, key=risks)})
     assert min(ax.lines[0].get_ydata()) > 0 and "too high" in [t.get_text() for t in ax.texts]

@@ -128,6 +128,7 @@ def test_the_manuals_example_becomes_a_passing_lesson_with_an_answer_key(clone, 
     shown = results_of(path)
     assert "With 50 test rows" in shown and "Not tried yet" in shown and "(b) Four" in shown
     assert "5 passed" in nbval(path)
+    assert sum("slide" in c.metadata.get("tags", []) for c in nbformat.read(path, 4).cells) == 3
     assert list(review.faults(path.parent)) == []
     assert cli.main(["new", title]) == 1
     assert cli.main(["keys", "1"]) == 0
