@@ -53,6 +53,10 @@ class Row:
         found = [f"{', '.join(tasks)}: {problem}" for problem, tasks in problems.items()]
         return list(dict.fromkeys([*[self.reason] * unmarked, *self.notes, *found]))
 
+    def needs_a_look(self, weights: Weights) -> bool:
+        """Its notes stay in the gradebook, but a total from the instructor has settled them."""
+        return self.given_total is None and bool(self.flags(weights))
+
 
 def weigh(tasks: list[str], written: list[str], given: Weights) -> Weights:
     if unknown := [task for task in given if task not in [*tasks, *written]]:

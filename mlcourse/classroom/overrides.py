@@ -75,7 +75,9 @@ def apply_overrides(overrides: list[Override], rows: list[Row], weights: Weights
 def blank_overrides(rows: list[Row], weights: Weights) -> bytes:
     """A line for each thing that needs a person, with the written answers to a task together."""
     lines = [(task, row) for row in rows for task in row.waiting(weights)]
-    lines += [("total", row) for row in rows if row.flags(weights) and not row.waiting(weights)]
+    lines += [
+        ("total", row) for row in rows if row.needs_a_look(weights) and not row.waiting(weights)
+    ]
     cells = (
         [as_text(row.student.id), as_text(str(row.student)), task, "", ""]
         for task, row in sorted(lines, key=lambda line: line[0])

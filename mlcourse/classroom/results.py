@@ -83,7 +83,7 @@ def _counts(rows: list[Row], weights: Weights) -> str:
     counts = {
         "No hand-in": sum(not row.file for row in blank),
         "Waiting for your points": sum(bool(row.waiting(weights)) for row in blank),
-        "To look at": sum(bool(row.flags(weights)) for row in rows),
+        "To look at": sum(row.needs_a_look(weights) for row in rows),
     }
     others = [f"{what}: {count}." for what, count in counts.items() if count]
     return " ".join([f"Marked {len(rows) - len(blank)} of {len(rows)}.", *others])
@@ -115,7 +115,7 @@ def _class_pages(
         counts=counts,
         spread=_spread(rows, weights),
         absent=[str(row.student) for row in rows if not row.file],
-        flagged=[(row, name) for row, name in zip(rows, names) if row.flags(weights)],
+        flagged=[(row, name) for row, name in zip(rows, names) if row.needs_a_look(weights)],
         weights=weights,
         kinds={kind: _tally([mark for *_, mark in found]) for kind, found in by_kind.items()},
         written=links,

@@ -26,7 +26,7 @@ NOTEBOOK, CONTENTS, ANSWERS = "homework.ipynb", "cases.json", "my_answers.json"
 INTRODUCTION = """\
 # Homework: {title}
 
-This set was made for `{student}` alone, so nobody else's answers fit it. Keep this notebook in \
+Set `{student}` was made for you alone, so nobody else's answers fit it. Keep this notebook in \
 the same folder as its tables.
 
 Every case has a twin, with the same tables and another brief, that calls for the opposite \

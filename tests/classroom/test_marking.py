@@ -18,9 +18,11 @@ from jupyter_client.manager import start_new_kernel
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from mlcourse import cli, topics
+from mlcourse.classroom.gradebook import Row, override
 from mlcourse.classroom.handins import open_hand_ins
 from mlcourse.classroom.judging import Paper
 from mlcourse.classroom.mark_exercises import open_marker
+from mlcourse.classroom.students import Student
 from mlcourse.running import isolation
 
 RIGHT = "def share_right(a, b):\n    return np.mean(a == b)"
@@ -325,6 +327,13 @@ def parities(n):
     assert judge(lambda n: {"of n": [["even", "odd"][n % 2]]}).passed
     for lazy in ([ANY], np.array([ANY]), pd.Series([ANY])):
         assert not judge(lambda _, lazy=lazy: {"of n": lazy}).passed
+
+
+def test_a_total_from_the_instructor_settles_a_note_and_keeps_it():
+    row, weights = Row(Student("1", "A"), True, "a.ipynb", notes=["Late."]), {"task": 1.0}
+    assert row.needs_a_look(weights)
+    override(row, "", 0.5, "", weights)
+    assert not row.needs_a_look(weights) and row.flags(weights) == ["Late."]
 
 
 def test_large_hand_ins_are_held_one_at_a_time(tmp_path):
