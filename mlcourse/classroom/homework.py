@@ -5,7 +5,7 @@ import runpy
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, is_dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -128,16 +128,11 @@ def make_set(
     drafts = [draft for draft, _ in deal(rng, count, stories, chosen, claims)]
     cases = [draft.case for draft in drafts]
     tag = f"{_secret_number(secret, student_id, str(cases)):064x}"[:12]
-    keys = [_as_json(draft.finish()[1]) for draft in drafts]
+    keys = [asdict(draft.finish()[1]) for draft in drafts]
     return HomeworkSet(
         make_files(student_id, tag, cases, diagnoses(chosen), ROOM),
         {"format": KEY_FORMAT, "student": student_id, "set": tag, "cases": keys},
     )
-
-
-def _as_json(key: Key) -> dict[str, Any]:
-    """``asdict`` on the whole key would copy its thousands of numbers one by one."""
-    return {name: asdict(each) if is_dataclass(each) else each for name, each in vars(key).items()}
 
 
 def _about(notebook: Any) -> dict[str, Any]:

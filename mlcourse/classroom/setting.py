@@ -105,8 +105,8 @@ def set_homework(
         draft.rename(folder)
     file = f"{folder / name} ({(folder / name).stat().st_size / 1e6:.1f} MB)"
     return [
-        f"Set {count} cases for each of {len(students)} students, from {students[0]} to "
-        f"{students[-1]}.",
+        f"Set {count} case{'s' * (count > 1)} for each of {len(students)} students, from "
+        f"{students[0]} to {students[-1]}.",
         f"The traps: {', '.join(name for name in traps if name not in CLAIM_TOPICS)}. "
         f"The claims: {', '.join(['plain', *(name for name in traps if name in CLAIM_TOPICS)])}.",
         f'In the assignment, choose "Upload multiple feedback files in a zip", and give it {file}.'
