@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from mlcourse.data.cells import Ambiguous, Cells
+from mlcourse.data.questions import some
 
 ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 # These mean "no value" among numbers and dates. Among words, NA may be North America.
@@ -130,7 +131,7 @@ def convert(table: pd.DataFrame, file: Cells, options: Any, notes: list[str]) ->
             if (kept := column.marks - gaps) and not column.as_written:
                 if unsure := sorted(kept & gap_marks):
                     raise column.ask_if_gaps(unsure, "has words that mark a gap in other columns")
-                notes.append(f"Kept {sorted(kept)} as words in {name!r}, and not as gaps.")
+                notes.append(f"Kept {some(sorted(kept))} as words in {name!r}, and not as gaps.")
             if len(column.texts) and column.texts.str.fullmatch(NO_YEAR).all():
                 notes.append(f"Kept {name!r} as words, since its dates have no year.")
             done[name] = column.as_words(gaps)

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from mlcourse import Results, confusion_report
+from mlcourse import Results, Tuned, confusion_report
 from mlcourse.data import Audit, Rows
 from mlcourse.data.planning import Plan
 from mlcourse.plots import final_predictions, scores
@@ -58,6 +58,7 @@ def build(
     }
     if hasattr(model, "predict_proba"):
         drawn["reliability"] = picture("A reliability diagram.", pictures.reliability, model, test)
+    searched = tuned.model if isinstance(tuned, Tuned) else tuned.estimator
     recipe = " ".join(model.__repr__(N_CHAR_MAX=5000).split())
     tells = audit.columns["tells alone"].map("{:.2f}".format, na_action="ignore").fillna("")
     answers = {key: value for key, value in audit.choices.items() if key != "calendar"}
@@ -77,6 +78,7 @@ def build(
         folds=pd.DataFrame(sides, range(1, len(sides) + 1), ["trained on", "scored on"]),
         metric=metric,
         baseline=baseline,
+        chosen=next((n for n, w in results.workflows.items() if w is searched), None),
         learner=type(model[-1] if isinstance(model, Pipeline) else model).__name__,
         ranking=results.rank(metric),
         gains=results.compare(metric, baseline)[["difference", "low", "high", "p_adjusted"]],

@@ -188,7 +188,7 @@ def test_a_telling_column_is_listed_before_a_page_of_ids(tmp_path, monkeypatch):
     late, noise = rng.normal(size=(2, 300))
     upload(explorer, table.assign(late=late, y=late + 0.7 * noise).to_csv(index=False).encode())
     assert next(iter(explorer.form.menus)) == "late"
-    assert "no more than luck" in explorer.form.children[1].children[1].value
+    assert "too little to measure" in explorer.form.children[1].children[1].value
 
 
 def test_no_score_is_made_while_a_question_is_open(study):
@@ -230,6 +230,20 @@ def test_a_class_that_drifts_is_set_against_the_recent_majority_and_text_can_bea
     assert not blind.final.clearly_better
     final = study(table, "phone", time="post", text=["text"], until="final =").final
     assert final.score > 0.95 and final.clearly_better and final.relies_on == ["text"]
+
+
+def test_a_passing_swing_is_not_carried_into_the_future(study):
+    rng = np.random.default_rng(0)
+    day, push = np.arange(300), rng.normal(size=300)
+    swing = np.interp(day, [0, 40, 300], [-3, 0, 0])  # an early rise, and then no more
+    table = pd.DataFrame({"day": day, "push": push, "sold": 2 * push + swing})
+    table["sold"] += rng.normal(0, 0.3, 300)
+    done = study(table, "sold", time="day", keep=["push"])
+    scores = done.results.rank("rmse")["estimate"]
+    assert scores["linear, no trend"] < scores["linear"]
+    later = done.test.X.assign(day=10_000)
+    assert done.model.predict(later) == pytest.approx(done.predicted)
+    assert "“linear, no trend”: Ridge" in done.page.html
 
 
 def test_the_words_of_chinese_sentences_are_learned_and_the_forest_is_small(study):

@@ -311,7 +311,7 @@ def test_long_ids_stay_distinct_beside_a_gap(read):
 
 def test_marks_for_a_gap_are_noted(read):
     as_gap, as_word = read("a,b\n1,NA\n?,EU\n").attrs["notes"]
-    assert as_gap == "Read '?' as a gap in 'a'." and as_word.startswith("Kept ['NA'] as words")
+    assert as_gap == "Read '?' as a gap in 'a'." and as_word.startswith("Kept 'NA' as words")
 
 
 @pytest.fixture

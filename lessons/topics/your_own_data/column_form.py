@@ -112,7 +112,7 @@ class ColumnForm(ipywidgets.VBox):
             layout={"width": "290px", "flex": "none"},
         )
         menu.observe(lambda c: self._following or self._mark(name, c.new, unused), "value")
-        amount = f"tells {tells:.2f} alone" if tells else "alone, tells no more than luck"
+        amount = f"tells {tells:.2f} alone" if tells else "alone, tells too little to measure"
         bar = f'<meter value="{tells:.2f}" style="width:60px"></meter> {amount}'
         signs = f"<br><strong>{escape(signs[0].upper() + signs[1:])}.</strong>" if signs else ""
         evidence = ipywidgets.HTML(

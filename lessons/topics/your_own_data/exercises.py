@@ -197,6 +197,10 @@ add_quiz(
     "your_own_data",
     question(
         "You want to predict, on admission, which patients will need surgery. The audit passes the column `days in hospital`. What now?",
+        right(
+            "Drop it, whatever it does to the score.",
+            "Nobody knows it on admission, so the model could never be given it.",
+        ),
         wrong(
             "Keep it, since it is no copy of the target.",
             "The audit sees only values. It cannot know when a column was filled in.",
@@ -205,17 +209,9 @@ add_quiz(
             "Keep it if it raises the cross-validated score.",
             "It probably will, and that is the danger: every fold has the same leak.",
         ),
-        right(
-            "Drop it, whatever it does to the score.",
-            "Nobody knows it on admission, so the model could never be given it.",
-        ),
     ),
     question(
         "The test score disappoints you. You try six more seeds, and report the best. What have you reported?",
-        right(
-            "A score that is probably too good",
-            "Each split has its own luck, and you have picked the luckiest of seven.",
-        ),
         wrong(
             "An honest score, as no fit saw its test rows",
             "No fit saw them, but you did, and you chose by what you saw.",
@@ -224,6 +220,10 @@ add_quiz(
             "The score of a better model",
             "The workflow has not changed. Only the rows that it was tested on have.",
         ),
+        right(
+            "A score that is probably too good",
+            "Each split has its own luck, and you have picked the luckiest of seven.",
+        ),
     ),
     question(
         "Your model is right on 94% of the test rows, and the baseline on 95%. What is the likeliest reason?",
@@ -231,17 +231,21 @@ add_quiz(
             "The baseline has overfitted.",
             "It learns one thing only, the commonest class. There is hardly anything to overfit.",
         ),
-        right(
-            "One class fills nearly all the rows.",
-            "Its share is the baseline's accuracy. AUC would show whether the model can pick out the rare class.",
-        ),
         wrong(
             "The test rows leaked into the training set.",
             "A leak would flatter the model, and do nothing for the baseline.",
         ),
+        right(
+            "One class fills nearly all the rows.",
+            "Its share is the baseline's accuracy. AUC would show whether the model can pick out the rare class.",
+        ),
     ),
     question(
         "A table has 50 rows for each of 40 patients. With the patient as the group, the interval is far wider. Why?",
+        right(
+            "The test is of just eight people.",
+            "Where rows of one patient share their luck, 400 of them are much less than 400 separate trials.",
+        ),
         wrong(
             "The test set now has far fewer rows in it.",
             "It still has about 400. What has changed is how much they tell you.",
@@ -250,10 +254,6 @@ add_quiz(
             "The model has lost the patient column.",
             "That may change the score, but it is not what widens the interval.",
         ),
-        right(
-            "The test is of just eight people.",
-            "Where rows of one patient share their luck, 400 of them are much less than 400 separate trials.",
-        ),
     ),
     question(
         "A shop orders stock a week ahead. Your model of daily sales has half the error of the mean. What should you set it against next?",
@@ -261,13 +261,13 @@ add_quiz(
             "The sales of the day before each forecast day",
             "That may be a strong rule, but the shop does not have that figure when it orders.",
         ),
-        right(
-            "The same weekday's sales a week before",
-            "It is known in time, costs nothing, and follows both the level and the weekly cycle.",
-        ),
         wrong(
             "Nothing, since halving the error is proof enough",
             "Where there is a trend or a season, a rule of thumb can beat the mean by more than that.",
+        ),
+        right(
+            "The same weekday's sales a week before",
+            "It is known in time, costs nothing, and follows both the level and the weekly cycle.",
         ),
     ),
 )
