@@ -46,7 +46,7 @@ def handout(args: Namespace) -> None:
 
 
 def open_homework(args: Namespace) -> None:
-    notebook = unpack(args.file, args.code, args.to)
+    notebook = unpack(args.file, " ".join(args.code), args.to)
     print(f"Your homework is {notebook}. That is the file to hand in.", flush=True)
     if not args.unpack_only:
         page = notebook.relative_to(args.to).as_posix()

@@ -11,7 +11,7 @@ from mlcourse.course.files import CourseError, write_all
 MOST_BYTES = 200 * 10**6  # unpacked: many times the largest set
 
 
-def unpack(source: Path, code: str | None, lessons: Path) -> Path:
+def unpack(source: Path, code: str, lessons: Path) -> Path:
     """Put the homework in a folder of its own among the lessons, and return its notebook."""
     try:
         files = _own_files(source, code)
@@ -28,7 +28,7 @@ def unpack(source: Path, code: str | None, lessons: Path) -> Path:
     return folder / notebooks[0]
 
 
-def _own_files(source: Path, code: str | None) -> dict[str, bytes]:
+def _own_files(source: Path, code: str) -> dict[str, bytes]:
     if not source.exists() and source.with_suffix("").is_dir():  # Safari unpacks a download
         source = source.with_suffix("")
     if source.is_dir():
@@ -45,7 +45,7 @@ def _own_files(source: Path, code: str | None) -> dict[str, bytes]:
         return _members(archive)
 
 
-def _own_set(names: list[str], code: str | None) -> str | None:
+def _own_set(names: list[str], code: str) -> str | None:
     """In the whole class's file, the name of the set that has this code."""
     sets = {spelling(name.removesuffix(".zip")): name for name in names if name.endswith(".zip")}
     if not sets or any(name.endswith(".ipynb") for name in names):

@@ -22,7 +22,7 @@ def add_commands(command: Command) -> None:
     opening = command("open", "unpack your homework, and open it in JupyterLab")
     opening.set_defaults(command="open_homework")
     opening.add_argument("file", type=path, help="the zip file that you were given")
-    opening.add_argument("code", nargs="?", help="your personal code, if you were given one")
+    opening.add_argument("code", nargs="*", help="your personal code, if you were given one")
     add_output(opening, STUDENT_FOLDER)
     opening.add_argument("--unpack-only", action="store_true", help="if JupyterLab is running")
     opening.add_argument("--no-browser", action="store_true", help="only print the address")

@@ -63,9 +63,8 @@ class Bagged(MetaEstimatorMixin, BaseEstimator):
         fit = partial(_fit_member, X=X, y=y, votes=self._votes(), groups_and_copies=told)
         tasks = zip(self._fresh_members(member_rng), self.samples_)
         self.estimators_ = [fit(*next(tasks), check_input=True)]
-        gaps = type(self.model) in TREES and bool(
-            np.isnan(X).any()
-        )  # a tree finds them by checking
+        # A tree finds missing values only while it checks its input.
+        gaps = type(self.model) in TREES and bool(np.isnan(X).any())
         with config_context(skip_parameter_validation=True):  # the first fit has checked them
             self.estimators_ += [fit(*task, check_input=gaps) for task in tasks]
         return self

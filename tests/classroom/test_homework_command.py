@@ -139,7 +139,7 @@ def test_a_common_file_with_codes_and_two_homeworks_from_one_secret(command, tab
     code = table("homework/codes.csv")[0]["homework code"]
     assert "personal code" in command("open", "homework/homework.zip", fails=True)
     assert "No homework here" in command("open", "homework/homework.zip", "AAAA", fails=True)
-    notebook = opened(command, "homework/homework.zip", code.lower().replace("-", " "))
+    notebook = opened(command, "homework/homework.zip", *code.lower().split("-"))
     assert not any(b"Lee" in path.read_bytes() for path in notebook.parent.iterdir())
     notebook.write_text(work := answered(notebook))
     assert opened(command, "homework/homework.zip", code) == notebook
