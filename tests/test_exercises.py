@@ -89,6 +89,18 @@ def test_a_quiz_explains_each_option_and_gives_nothing_away(name):
         assert sum(longest) <= len(longest) / 2
 
 
+def test_one_right_letter_does_not_foretell_the_next():
+    keys = [
+        [
+            [o.is_right for o in asked.options].index(True)
+            for asked in exercises.quiz(name).questions
+        ]
+        for name in topics.homes("quiz")
+    ]
+    steps = np.concatenate([np.diff(places) % 3 for places in keys])
+    assert np.bincount(steps).max() < 0.42 * len(steps)
+
+
 @pytest.fixture
 def centre():
     @exercises.exercise(

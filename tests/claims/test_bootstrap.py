@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from support import assert_in_band
 
-from mlcourse import Bootstrap, data, evaluate, exercises, grid
+from mlcourse import Bootstrap, data, evaluate, exercises, grid, widgets
 from mlcourse.evaluation.bootstrap import no_information_loss, point632, point632_plus
 from mlcourse.topics.bootstrap.exercises import stubborn_rows
 from mlcourse.topics.bootstrap.explorers import CONTESTS, METHODS, all_estimates
@@ -51,6 +51,10 @@ def test_one_neighbour_fools_632_and_partly_fools_632_plus(n):
     assert -bias[".632"] == pytest.approx(LESSON.figure("flatters by {},"), abs=0.01)
     LESSON.says("keeps a bias near {},", bias[".632+"], noise=0.01)
     assert min(typical, key=typical.get) == "e0"
+
+
+def test_the_caption_names_the_winner_that_the_lesson_asks_for():
+    assert widgets.estimates_against_truth().caption.endswith("by .632.")
 
 
 def test_on_noise_632_says_0316_and_632_plus_repairs_it():

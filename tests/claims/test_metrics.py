@@ -83,6 +83,7 @@ def test_flagging_nobody_is_accurate_when_the_illness_is_rare():
     explorer.controls["threshold"].value = LESSON.figure("push **threshold** to {}.")
     assert f"finds 0 of the {LESSON.figure('rests on {} patients'):.0f} who" in explorer.caption
     assert f"Accuracy {LESSON.figure('Accuracy reaches {} with')}," in explorer.caption
+    assert "precision undefined" in explorer.caption
 
 
 def cheapest_among(thresholds, observed, risk, miss_cost):

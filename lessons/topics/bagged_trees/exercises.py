@@ -164,13 +164,13 @@ add_quiz(
     ),
     question(
         "Which learner stands to gain most from bagging?",
-        right(
-            "Squared bias 0.01, variance 0.20",
-            "Averaging works on variance, and this error is nearly all variance.",
-        ),
         wrong(
             "Squared bias 0.40, variance 0.02",
             "It has the largest error, but the members would share nearly all of it.",
+        ),
+        right(
+            "Squared bias 0.01, variance 0.20",
+            "Averaging works on variance, and this error is nearly all variance.",
         ),
         wrong(
             "Squared bias 0.05, variance 0.05",
@@ -194,13 +194,13 @@ add_quiz(
     ),
     question(
         "You choose features using all the rows and their targets, and then bag trees. Is the out-of-bag error honest?",
-        wrong(
-            "Yes: no tree votes on a row that it was fitted to.",
-            "The trees never saw that row, but the step that chose their features did.",
-        ),
         right(
             "No: every row helped to choose the features.",
             "This is the leak of lesson 6. Out-of-bag error protects only the steps inside the bag.",
+        ),
+        wrong(
+            "Yes: no tree votes on a row that it was fitted to.",
+            "The trees never saw that row, but the step that chose their features did.",
         ),
         wrong(
             "No, unless the bag has a great many trees.",

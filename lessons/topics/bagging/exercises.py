@@ -164,13 +164,13 @@ add_quiz(
     ),
     question(
         "A straight line underfits a wave badly. What will the mean of 400 bagged lines do?",
-        right(
-            "Underfit just as badly",
-            "The mean of straight lines is a straight line. A fault that all members share survives averaging.",
-        ),
         wrong(
             "Bend to follow the wave",
             "Add straight lines together and you still have a straight line.",
+        ),
+        right(
+            "Underfit just as badly",
+            "The mean of straight lines is a straight line. A fault that all members share survives averaging.",
         ),
         wrong(
             "Overfit, having 400 slopes",
@@ -179,6 +179,10 @@ add_quiz(
     ),
     question(
         "Bagging cuts a colleague's test errors from 320 to 300, and does so reliably. What has been shown?",
+        right(
+            "The learner was somewhat unstable.",
+            "Had every sample given the same model, the vote could have changed nothing. Whether another learner would do better is still open.",
+        ),
         wrong(
             "The bag is now the best model for these data.",
             "It beat one rival. In this lesson, plain LDA usually beat both.",
@@ -186,10 +190,6 @@ add_quiz(
         wrong(
             "Ten times the members would cut the errors to 280.",
             "The vote settles after a few dozen members. More of them only remove the luck of the resampling.",
-        ),
-        right(
-            "The learner was somewhat unstable.",
-            "Had every sample given the same model, the vote could have changed nothing. Whether another learner would do better is still open.",
         ),
     ),
 )

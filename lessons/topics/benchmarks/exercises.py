@@ -142,13 +142,13 @@ add_quiz(
     "benchmarks",
     question(
         "Two models sat the same test, and their 95% intervals overlap widely. Is the gap between them within chance?",
-        wrong(
-            "Yes, that is what overlap means.",
-            "Much of each interval is the luck of the questions, which both models shared.",
-        ),
         right(
             "The two intervals cannot say.",
             "Take the difference on each question, and put an interval on that.",
+        ),
+        wrong(
+            "Yes, that is what overlap means.",
+            "Much of each interval is the luck of the questions, which both models shared.",
         ),
         wrong(
             "No, since the questions were the same.",
@@ -169,11 +169,11 @@ add_quiz(
     ),
     question(
         "A model is made to give the same answer every time, so its score never varies between runs. What is its standard error?",
+        wrong("Zero", "Only if you care about these very questions and no others."),
         right(
             "Above zero, as before",
             "Other questions would still have given another score.",
         ),
-        wrong("Zero", "Only if you care about these very questions and no others."),
         wrong(
             "Unknowable without several runs",
             "One run is enough. It comes from how the scores vary between passages.",
@@ -200,13 +200,13 @@ add_quiz(
             "It is the better model at this task.",
             "Another wording can move a score by far more than five points.",
         ),
-        right(
-            "It is better with this prompt.",
-            "The interval allows for other questions, and not for other wordings.",
-        ),
         wrong(
             "Nothing, as the gap is luck.",
             "The interval rules luck out, provided that the tuning used other questions.",
+        ),
+        right(
+            "It is better with this prompt.",
+            "The interval allows for other questions, and not for other wordings.",
         ),
     ),
 )

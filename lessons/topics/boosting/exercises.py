@@ -174,22 +174,22 @@ add_quiz(
     ),
     question(
         "At a learning rate of 0.1, held-out loss is lowest near round 50. Where do you expect the lowest point at 0.01?",
-        wrong("Near round 5", "Smaller steps cover less ground, so you need more of them."),
         right(
             "Near round 500",
             "Each step is a tenth of the size, so the same journey takes about ten times as many.",
         ),
+        wrong("Near round 5", "Smaller steps cover less ground, so you need more of them."),
         wrong("Near round 50", "After 50 such small steps the model has barely left its start."),
     ),
     question(
         "Over many further rounds, test log loss doubles while the test error rate hardly moves. What is going on?",
-        right(
-            "The model is growing surer of its mistakes.",
-            "Much the same rows are wrong, but their probabilities move towards 0 or 1. Log loss punishes that, and a count cannot see it.",
-        ),
         wrong(
             "There is a bug, as the two measure the same thing.",
             "One scores probabilities. The other asks only which side of 0.5 they fall on.",
+        ),
+        right(
+            "The model is growing surer of its mistakes.",
+            "Much the same rows are wrong, but their probabilities move towards 0 or 1. Log loss punishes that, and a count cannot see it.",
         ),
         wrong(
             "The model underfits, and needs still more rounds.",
@@ -198,13 +198,13 @@ add_quiz(
     ),
     question(
         "You keep only the last 50 of 100 trees. Which ensemble still predicts about as well as before?",
-        wrong(
-            "The boosted one: its later trees are the better ones.",
-            "Later trees are small corrections to the earlier ones, and mean little without them.",
-        ),
         right(
             "The bagged one: its trees are interchangeable.",
             "Each was fitted to the whole problem without regard to the others, so any 50 make a bag.",
+        ),
+        wrong(
+            "The boosted one: its later trees are the better ones.",
+            "Later trees are small corrections to the earlier ones, and mean little without them.",
         ),
         wrong(
             "Both: fifty trees are enough for either of them.",

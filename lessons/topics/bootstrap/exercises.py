@@ -236,6 +236,10 @@ add_quiz(
     ),
     question(
         "A bootstrap sample is as long as the table. Why does e0 still tend to be too high?",
+        right(
+            "Each model sees fewer different rows.",
+            "About a third of the sample is copies, so it is worth less than the whole table.",
+        ),
         wrong(
             "The rows left out are the hard ones.",
             "The draws know nothing about the rows. Easy ones are left out just as often.",
@@ -244,20 +248,16 @@ add_quiz(
             "Its test sets are too small to be reliable.",
             "Small test sets add spread. They do not push the mean either way.",
         ),
-        right(
-            "Each model sees fewer different rows.",
-            "About a third of the sample is copies, so it is worth less than the whole table.",
-        ),
     ),
     question(
         "With two equal classes, a deep tree has r = 0 and e0 = 0.48. Its .632 error is 0.30. What should you report?",
-        right(
-            "It is hardly better than guessing.",
-            "With γ = 0.5, R is 0.96 and .632+ gives 0.47. The 0.30 is a reward for memorising.",
-        ),
         wrong(
             "It is right about seven times in ten.",
             "A tree that memorises has r = 0 even on noise, so r deserves almost no weight.",
+        ),
+        right(
+            "It is hardly better than guessing.",
+            "With γ = 0.5, R is 0.96 and .632+ gives 0.47. The 0.30 is a reward for memorising.",
         ),
         wrong(
             "It does well, and e0 is just being gloomy.",
@@ -266,13 +266,13 @@ add_quiz(
     ),
     question(
         "A friend enlarges a small table by drawing from it with replacement, then runs ten folds on the result. The error will be…",
-        wrong(
-            "more precise, as there are more rows to test.",
-            "The new rows are copies, and carry no new information.",
-        ),
         right(
             "too low, as test rows have copies in training.",
             "The model is tested on rows that it has seen. Out-of-bag testing avoids exactly this.",
+        ),
+        wrong(
+            "more precise, as there are more rows to test.",
+            "The new rows are copies, and carry no new information.",
         ),
         wrong(
             "too high, as some of the rows were never drawn.",

@@ -113,7 +113,11 @@ def estimates_against_truth() -> Explorer:
         miss_strips(axes[0], misses)
         plots.bars(axes[1], list(typical(misses)), plots.GREEN, ".3f")
         biases = [f"{name} {signed(m.mean())}" for name, m in zip(METHODS, misses)]
-        return f"The true error averages {truth:.2f}. Bias: {', '.join(biases)}."
+        size, best = min(zip(typical(misses), METHODS))
+        return (
+            f"The true error averages {truth:.2f}. Bias: {', '.join(biases)}. "
+            f"The smallest typical miss is {size:.3f}, by {best}."
+        )
 
     controls = {"learner": choice("learner", CONTESTS), "n": slider("rows n", SIZES, 50)}
     alt = "The misses of six ways to estimate error on many data sets, and each one's typical miss."

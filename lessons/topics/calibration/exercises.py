@@ -180,13 +180,13 @@ add_quiz(
             "They are miscalibrated, since no day has 30% of a shower.",
             "Calibration is about the long run, and it rains on 30% of those days.",
         ),
-        right(
-            "They are calibrated, and their AUC is 0.5.",
-            "Calibration is not skill. A proper score would prefer a forecaster who can also tell the days apart.",
-        ),
         wrong(
             "No forecasts could have a better Brier score.",
             "No constant could. Anyone who looks at the clouds can do better.",
+        ),
+        right(
+            "They are calibrated, and their AUC is 0.5.",
+            "Calibration is not skill. A proper score would prefer a forecaster who can also tell the days apart.",
         ),
     ),
     question(
@@ -225,13 +225,13 @@ add_quiz(
             "A higher temperature",
             "It pulls every probability towards a half, so those above a half get lower still.",
         ),
-        wrong(
-            "The calibrator that was fitted at home",
-            "It learnt the faults that the network has at home.",
-        ),
         right(
             "Platt scaling, on new labels",
             "It has a lean as well as a temperature, and learns both from the rows that matter.",
+        ),
+        wrong(
+            "The calibrator that was fitted at home",
+            "It learnt the faults that the network has at home.",
         ),
     ),
 )

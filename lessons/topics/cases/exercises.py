@@ -230,21 +230,21 @@ add_quiz(
         "Shuffled folds give 0.95, and folds by patient give 0.72. The model is for new patients. "
         "What do you claim?",
         wrong("About 0.83, between the two", "One estimate answers another question. Drop it."),
-        right("About 0.72", "Only those folds test what use will test: patients never seen."),
         wrong(
             "About 0.95, as the final model learns from every patient",
             "A few more patients help a little. The 0.95 came from recognising old ones.",
         ),
+        right("About 0.72", "Only those folds test what use will test: patients never seen."),
     ),
     question(
         "Shuffled folds, folds by site and forward splits all give 0.97, and new rows give 0.70. "
         "What is the likeliest cause?",
-        wrong("The rule changed halfway through the table.", "Forward splits would have fallen."),
-        wrong("The model was recognising the table's sites.", "Folds by site would have fallen."),
         right(
             "A column is filled in too late.",
             "It helps in every split alike, so ask when each column is known.",
         ),
+        wrong("The rule changed halfway through the table.", "Forward splits would have fallen."),
+        wrong("The model was recognising the table's sites.", "Folds by site would have fallen."),
     ),
     question(
         "One column is far stronger than the rest, and the brief says that it is recorded before "
@@ -253,22 +253,22 @@ add_quiz(
             "Leave it out, since a cautious analysis cannot be wrong",
             "The claim would be true, and the client would get a much worse model.",
         ),
-        wrong(
-            "Keep it, and lower the claim in case it leaks",
-            "A claim that is too gloomy is as false as one that is too hopeful.",
-        ),
         right(
             "Keep it, and claim what the folds say",
             "Its strength raised a question. The brief answered it.",
         ),
+        wrong(
+            "Keep it, and lower the claim in case it leaks",
+            "A claim that is too gloomy is as false as one that is too hopeful.",
+        ),
     ),
     question(
         "You made twenty careful 95% claims, and one did not come true. What follows?",
-        right("Nothing much", "One miss in twenty is what 95% promises."),
         wrong(
             "That case must have held a trap that you overlooked.",
             "It may have, if the miss was large. A near miss is expected now and then.",
         ),
+        right("Nothing much", "One miss in twenty is what 95% promises."),
         wrong("Your intervals should be wider.", "A claim that can never miss says too little."),
     ),
     question(

@@ -236,17 +236,21 @@ add_quiz(
             "The difference is real, and one repeat was too few to show it.",
             "Two equally good workflows behave in just this way. The naive test counts the same rows again and again.",
         ),
-        right(
-            "One workflow suits these particular rows better.",
-            "Repeats remove the luck of the shuffle. The luck of which rows were collected is untouched.",
-        ),
         wrong(
             "The difference grew as the repeats were added.",
             "The mean difference only settles down. It is the naive standard error that shrinks.",
         ),
+        right(
+            "One workflow suits these particular rows better.",
+            "Repeats remove the luck of the shuffle. The luck of which rows were collected is untouched.",
+        ),
     ),
     question(
         "A new workflow gains 3 points of accuracy, with a corrected interval from −6 to +12. What should the report say?",
+        right(
+            "These rows cannot tell which is better.",
+            "Give the interval, so that readers can see that a large gain and a fair loss both remain possible.",
+        ),
         wrong(
             "The two workflows are equally good.",
             "A gain of 10 points fits these data as well as a loss of 4. Failing to find a difference does not show that there is none.",
@@ -255,17 +259,9 @@ add_quiz(
             "The new workflow is slightly better.",
             "It may be, but the interval also allows a loss of 6 points.",
         ),
-        right(
-            "These rows cannot tell which is better.",
-            "Give the interval, so that readers can see that a large gain and a fair loss both remain possible.",
-        ),
     ),
     question(
         "On 1,000 test rows, A is right on 910 and B on 900. Is McNemar's p under 0.05?",
-        right(
-            "It depends on how often they disagree.",
-            "Ten wins and no losses give p = 0.002. With 55 wins and 45 losses the lead is the same, but p is 0.37.",
-        ),
         wrong(
             "No: one point is within the noise of either score.",
             "That ignores the pairing. If B never gets a row that A misses, ten wins to none is strong evidence.",
@@ -273,6 +269,10 @@ add_quiz(
         wrong(
             "Yes: 1,000 rows are plenty for one point.",
             "Only the rows where they disagree count, and 55 wins to 45 is ordinary coin tossing.",
+        ),
+        right(
+            "It depends on how often they disagree.",
+            "Ten wins and no losses give p = 0.002. With 55 wins and 45 losses the lead is the same, but p is 0.37.",
         ),
     ),
     question(

@@ -229,11 +229,11 @@ add_quiz(
     "cross_validation",
     question(
         "A table has 200 rows, and 10 of them are ill. You want a sensitivity from every fold. Which splits will do?",
+        right("Five stratified folds", "Each fold gets exactly two of the ill rows."),
         wrong(
             "Ten folds, well shuffled",
             "Shuffling almost never puts one ill row in each. A fold with none has no sensitivity.",
         ),
-        right("Five stratified folds", "Each fold gets exactly two of the ill rows."),
         wrong(
             "Twenty stratified folds",
             "Ten ill rows cannot reach twenty folds, however they are dealt.",
@@ -245,21 +245,17 @@ add_quiz(
             "It falls to a tenth of its size.",
             "That is what s/√J does, and why it cannot be trusted.",
         ),
-        wrong(
-            "It grows, as the overlap piles up.",
-            "The overlap term is 1/9 however many repeats you run.",
-        ),
         right(
             "It falls by about a tenth.",
             "The root goes from √(1/40 + 1/9) = 0.37 to √(1/4000 + 1/9) = 0.33.",
         ),
+        wrong(
+            "It grows, as the overlap piles up.",
+            "The overlap term is 1/9 however many repeats you run.",
+        ),
     ),
     question(
         "Ten-fold cross-validation has fitted ten models. Which do you put to use?",
-        right(
-            "A new one, fitted to all the rows",
-            "The folds judged the workflow. Now let it learn from everything that you have.",
-        ),
         wrong(
             "The one with the best score on its fold",
             "It probably met the easiest fold. That does not make it the best model.",
@@ -268,6 +264,10 @@ add_quiz(
             "The one whose score is nearest the mean",
             "It is as good as the other nine, but it has missed a tenth of the rows for no gain.",
         ),
+        right(
+            "A new one, fitted to all the rows",
+            "The folds judged the workflow. Now let it learn from everything that you have.",
+        ),
     ),
     question(
         "Leave-one-out gives exactly the same estimate every time you run it. What follows?",
@@ -275,13 +275,13 @@ add_quiz(
             "Its estimate has no spread around the truth.",
             "With 50 rows its spread was about 0.07, much the same as that of ten folds.",
         ),
-        right(
-            "Repeating it is a waste of time.",
-            "There is no shuffle to average over. The luck of which rows you collected remains.",
-        ),
         wrong(
             "Its estimate is the true error of the model.",
             "It usually has little bias, but it still rests on only n tests.",
+        ),
+        right(
+            "Repeating it is a waste of time.",
+            "There is no shuffle to average over. The luck of which rows you collected remains.",
         ),
     ),
 )

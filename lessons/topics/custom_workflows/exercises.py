@@ -249,6 +249,10 @@ add_quiz(
     ),
     question(
         "Tree A beats tree B in each of 100 reshuffles of the folds. What have you learned?",
+        right(
+            "A's lead on these rows is no accident of the folds.",
+            "That is all that reshuffling can show, however often you do it.",
+        ),
         wrong(
             "A will also beat B on any new sample of districts.",
             "All 100 shuffles used the same rows. A new sample may favour B.",
@@ -257,17 +261,9 @@ add_quiz(
             "A's mean score is free of the winner's curse.",
             "Averaging removes the luck of the deal. The luck of the rows is still in the score.",
         ),
-        right(
-            "A's lead on these rows is no accident of the folds.",
-            "That is all that reshuffling can show, however often you do it.",
-        ),
     ),
     question(
         "Your estimator's `__init__` builds its tree from `depth` at once. `fit` only trains that tree. What does `GridSearchCV` over `depth` do?",
-        right(
-            "It scores the same tree every time.",
-            "It changes `self.depth` after `__init__` has run, and the tree never hears of it. Build the tree in `fit`. (`grid` and `Tuned` make a further copy, which hides the fault.)",
-        ),
         wrong(
             "It works, and saves building the tree in each fit.",
             "The tree was built with the old depth, before the search set the new one.",
@@ -275,6 +271,10 @@ add_quiz(
         wrong(
             "It stops with an error about the depth.",
             "That would be kinder. It runs, and every candidate gets the same score.",
+        ),
+        right(
+            "It scores the same tree every time.",
+            "It changes `self.depth` after `__init__` has run, and the tree never hears of it. Build the tree in `fit`. (`grid` and `Tuned` make a further copy, which hides the fault.)",
         ),
     ),
     question(

@@ -263,13 +263,13 @@ add_quiz(
             "The set from the split that had the highest score",
             "That split probably had easy test rows, and its selector saw only four fifths of the data.",
         ),
-        right(
-            "The set from a new fit on all the rows",
-            "Cross-validation scored the workflow. Run that same workflow on all that you have.",
-        ),
         wrong(
             "None, as the disagreement makes the score invalid",
             "The score already includes the cost of unsteady choices. It is any one list of features that you should doubt.",
+        ),
+        right(
+            "The set from a new fit on all the rows",
+            "Cross-validation scored the workflow. Run that same workflow on all that you have.",
         ),
     ),
     question(

@@ -145,22 +145,22 @@ add_quiz(
             "Nothing, since only one line is kept.",
             "All 10,000 had the chance to be lucky, and you kept a lucky one.",
         ),
-        right(
-            "The rows helped to choose the line.",
-            "The inequality is for a model fixed in advance. Use k = 10,000, or score the winner on fresh rows.",
-        ),
         wrong(
             "The lines' errors are not independent.",
             "The union bound never needs that. It is the rows that must be independent.",
         ),
+        right(
+            "The rows helped to choose the line.",
+            "The inequality is for a model fixed in advance. Use k = 10,000, or score the winner on fresh rows.",
+        ),
     ),
     question(
         "With 1,000 rows and 100 models, the promised gap is 0.064. Which change brings it to about 0.032?",
-        wrong("Comparing only 50 models", "k is inside a logarithm, so this gives 0.062."),
-        wrong("Using 2,000 rows in all", "n is under a square root, so this gives 0.046."),
         right(
             "Using 4,000 rows in all", "The gap shrinks as 1/√n: four times the rows, half the gap."
         ),
+        wrong("Comparing only 50 models", "k is inside a logarithm, so this gives 0.062."),
+        wrong("Using 2,000 rows in all", "n is under a square root, so this gives 0.046."),
     ),
     question(
         "For your model, the VC bound on the gap comes to 1.7. What have you learned?",
@@ -183,13 +183,13 @@ add_quiz(
             "Yes, its true error is below 0.02.",
             "It is the difference between two errors that is below 0.02.",
         ),
-        right(
-            "It will if its training error is low.",
-            "The bound says that training error can be believed. If no line suits the problem, both errors are high.",
-        ),
         wrong(
             "Yes, no classifier can do much better.",
             "No line can do much better. A curve or a tree might.",
+        ),
+        right(
+            "It will if its training error is low.",
+            "The bound says that training error can be believed. If no line suits the problem, both errors are high.",
         ),
     ),
 )

@@ -227,13 +227,13 @@ add_quiz(
             "Single images, with the classes kept in balance",
             "The same patient and the same machine would then be on both sides.",
         ),
-        wrong(
-            "Whole patients, drawn from all the hospitals",
-            "That tests new patients in familiar hospitals. The model could still lean on each hospital's machines and habits.",
-        ),
         right(
             "Whole hospitals, with all of their patients",
             "Hospitals are what will be new. As long as no patient attends two, this keeps patients together as well.",
+        ),
+        wrong(
+            "Whole patients, drawn from all the hospitals",
+            "That tests new patients in familiar hospitals. The model could still lean on each hospital's machines and habits.",
         ),
     ),
     question(
@@ -253,13 +253,13 @@ add_quiz(
     ),
     question(
         "A sensor drops a reading now and then. Your model will fill these single gaps in last year's record. Which test fits?",
-        wrong(
-            "Train on early months and test on later ones.",
-            "That measures forecasting, a harder job than this model will have.",
-        ),
         right(
             "Hold out scattered readings, chosen at random.",
             "In use, the readings on both sides will be known. If gaps strike at random, shuffling copies the job well.",
+        ),
+        wrong(
+            "Train on early months and test on later ones.",
+            "That measures forecasting, a harder job than this model will have.",
         ),
         wrong(
             "Hold out one whole month at a time, in turn.",
@@ -272,13 +272,13 @@ add_quiz(
             "Copies of one row land on both sides.",
             "Splitting first has prevented that. The fault lies in the test set's mix of classes.",
         ),
-        wrong(
-            "Nothing, since the split was made first.",
-            "Nothing leaks, but the test set no longer looks like the rows that the model will meet.",
-        ),
         right(
             "Precision comes out far too high.",
             "Each rare case that is found now counts many times, and each false alarm only once. Leave test rows as they are.",
+        ),
+        wrong(
+            "Nothing, since the split was made first.",
+            "Nothing leaks, but the test set no longer looks like the rows that the model will meet.",
         ),
     ),
 )

@@ -203,6 +203,10 @@ add_quiz(
     "holdout",
     question(
         "A model makes no mistakes on 20 test rows. Could its true error be 0.1?",
+        right(
+            "Yes, without any unusual luck.",
+            "It gets all 20 right with chance 0.9²⁰ = 0.12, or about one time in eight.",
+        ),
         wrong(
             "No: it would then have made two mistakes.",
             "Two is the average over many test sets. Any one of them may hold more or fewer.",
@@ -211,17 +215,9 @@ add_quiz(
             "Only if test rows leaked into the training set.",
             "A leak would do it, but so would ordinary luck with so few rows.",
         ),
-        right(
-            "Yes, without any unusual luck.",
-            "It gets all 20 right with chance 0.9²⁰ = 0.12, or about one time in eight.",
-        ),
     ),
     question(
         "You test on half of 60 rows, then refit on all 60. As a guide to that final model, the score tends to be…",
-        right(
-            "too gloomy, as the tested model had less to learn from.",
-            "Most learners do better with 60 rows than with 30, so the estimate of error is biased upward.",
-        ),
         wrong(
             "too rosy, as the test rows end up in its training set.",
             "The score came from an earlier model, which never saw them. Refitting does not change it.",
@@ -230,16 +226,20 @@ add_quiz(
             "right on average, as the split was made at random.",
             "It is right on average for the model fitted to 30 rows, which is not the one you keep.",
         ),
+        right(
+            "too gloomy, as the tested model had less to learn from.",
+            "Most learners do better with 60 rows than with 30, so the estimate of error is biased upward.",
+        ),
     ),
     question(
         "You average 10,000 random splits of one small table. Which luck is left in the result?",
-        wrong(
-            "The luck of which rows fell into each test set",
-            "That is the part that averaging removes.",
-        ),
         right(
             "The luck of which rows are in the table",
             "If the table happens to hold easy rows, every split of it inherits them.",
+        ),
+        wrong(
+            "The luck of which rows fell into each test set",
+            "That is the part that averaging removes.",
         ),
         wrong(
             "None to speak of, since s/√J is almost zero",

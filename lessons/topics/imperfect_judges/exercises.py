@@ -136,22 +136,22 @@ add_quiz(
             "Its true accuracy must be even higher.",
             "A model that is always right would score only 0.94.",
         ),
-        right(
-            "It repeats many of the key's mistakes.",
-            "It must agree with at least two thirds of the wrong labels. Ask how it learnt them.",
-        ),
         wrong(
             "Its true accuracy is 0.98, give or take the usual interval.",
             "The interval is for agreement with the key, which is not the truth.",
         ),
+        right(
+            "It repeats many of the key's mistakes.",
+            "It must agree with at least two thirds of the wrong labels. Ask how it learnt them.",
+        ),
     ),
     question(
         "An automatic judge marks 5,000 answers. You have it mark 500,000 instead. What happens?",
-        right("The interval narrows around the same bias.", "More verdicts shrink only the luck."),
         wrong(
             "The judge's mistakes average out.",
             "Only if it happens to pass just as many wrong answers as it fails right ones.",
         ),
+        right("The interval narrows around the same bias.", "More verdicts shrink only the luck."),
         wrong(
             "The interval becomes more likely to hold the truth.",
             "It becomes less likely, since it closes in on the wrong value.",
@@ -159,6 +159,7 @@ add_quiz(
     ),
     question(
         "You can check 100 answers, to correct a judge by its mean slip. Which do you pick?",
+        right("Any 100, at random", "Then their mean slip stands for all of the answers."),
         wrong(
             "Those on which the judge was least sure",
             "They hold more than their share of slips, so their plain mean misleads.",
@@ -167,7 +168,6 @@ add_quiz(
             "Those that the judge failed",
             "You would find its harshness and none of its leniency.",
         ),
-        right("Any 100, at random", "Then their mean slip stands for all of the answers."),
     ),
     question(
         "Two automatic judges have a kappa of 0.95 with each other. What has been shown?",

@@ -171,21 +171,17 @@ add_quiz(
             "Ten times the rows, for the same learner",
             "This learner's flexibility is fixed, and its curves have all but met. More rows can win only about 0.01.",
         ),
-        wrong(
-            "A stronger penalty",
-            "A penalty lowers variance, and there is hardly any left to lower.",
-        ),
         right(
             "Better features, or a more flexible learner",
             "What remains is bias or noise. Flexibility attacks the first, and new features can explain what looked like the second.",
         ),
+        wrong(
+            "A stronger penalty",
+            "A penalty lowers variance, and there is hardly any left to lower.",
+        ),
     ),
     question(
         "A forest has a training error near 0 and a held-out error of 0.20. Where will more rows take it?",
-        right(
-            "The gap cannot say. Look at the slope.",
-            "A forest memorises its rows at every size, so its two curves need never meet. See whether the held-out curve is still falling.",
-        ),
         wrong(
             "To about 0.10, half-way between the two",
             "That is roughly true of least squares. A forest's training error stays near 0 whatever the noise.",
@@ -194,16 +190,20 @@ add_quiz(
             "To nearly 0, given enough of them",
             "No number of rows takes a learner below the noise floor.",
         ),
+        right(
+            "The gap cannot say. Look at the slope.",
+            "A forest memorises its rows at every size, so its two curves need never meet. See whether the held-out curve is still falling.",
+        ),
     ),
     question(
         "Least squares with 200 features gets worse as your table grows from 120 rows to 190. What is the likeliest cause?",
-        wrong(
-            "The new rows were badly measured.",
-            "They could be, but rows no noisier than the old ones would do the same. Only a target with no noise at all is spared.",
-        ),
         right(
             "The rows now nearly equal the features.",
             "The fit is forced through every row with little freedom to spare. Tune a penalty.",
+        ),
+        wrong(
+            "The new rows were badly measured.",
+            "They could be, but rows no noisier than the old ones would do the same. Only a target with no noise at all is spared.",
         ),
         wrong(
             "The learner has started to underfit.",

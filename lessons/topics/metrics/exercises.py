@@ -162,6 +162,10 @@ add_quiz(
     "metrics",
     question(
         "A model's RMSE is 9 and its MAE is 2. What do its errors look like?",
+        right(
+            "Most are small and a few are huge.",
+            "Squaring lets a few large errors lift RMSE far above MAE.",
+        ),
         wrong(
             "Nearly all of them are about the same size.",
             "Errors of equal size make RMSE equal to MAE.",
@@ -170,22 +174,18 @@ add_quiz(
             "They are too high more often than too low.",
             "Neither metric sees the sign of an error.",
         ),
-        right(
-            "Most are small and a few are huge.",
-            "Squaring lets a few large errors lift RMSE far above MAE.",
-        ),
     ),
     question(
         "A thermometer always reads exactly 5 degrees too high. Which metric calls it perfect?",
-        right(
-            "Squared correlation",
-            "Its readings lie on a straight line against the truth, and correlation asks for no more.",
-        ),
         wrong(
             "R² from sums of squares",
             "Every reading adds 25 to the squared error, so this R² falls below 1.",
         ),
         wrong("Mean absolute error", "MAE is 5 degrees: it reports the fault exactly."),
+        right(
+            "Squared correlation",
+            "Its readings lie on a straight line against the truth, and correlation asks for no more.",
+        ),
     ),
     question(
         "One payment in 200 is a fraud. A detector has 99% accuracy. What follows?",
@@ -193,13 +193,13 @@ add_quiz(
             "It catches about 99% of the frauds.",
             "That would be sensitivity. Accuracy is ruled by the 199 honest payments.",
         ),
-        right(
-            "Flagging nothing would be more accurate.",
-            "That scores 99.5%. The detector may still be useful, but accuracy cannot show it.",
-        ),
         wrong(
             "About 99% of its alarms are real frauds.",
             "That would be precision. It errs on 2 payments in 200, so at least two of its alarms in three are false.",
+        ),
+        right(
+            "Flagging nothing would be more accurate.",
+            "That scores 99.5%. The detector may still be useful, but accuracy cannot show it.",
         ),
     ),
     question(

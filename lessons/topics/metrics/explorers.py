@@ -109,13 +109,13 @@ def threshold() -> Explorer:
         confusion_cells(axes[1], np.bincount(2 * flagged + ill, minlength=4).reshape(2, 2))
         accuracy, kappa = metrics.accuracy(ill, flagged), metrics.kappa(ill, flagged, [False, True])
         rates = (metrics.sensitivity, metrics.specificity, metrics.precision)
-        plots.bars(
-            axes[2], [accuracy, kappa, *(rate(ill, flagged, True) for rate in rates)], plots.GREY
-        )
+        shares = [rate(ill, flagged, True) for rate in rates]
+        plots.bars(axes[2], [accuracy, kappa, *shares], plots.GREY)
+        precision = f"{shares[-1]:.2f}" if flagged.any() else "undefined"
         return (
             f"The test flags {flagged.sum():,} of 1,000 patients and finds "
             f"{(ill & flagged).sum()} of the {ill.sum()} who are ill. "
-            f"Accuracy {accuracy:.2f}, kappa {kappa:.2f}. "
+            f"Accuracy {accuracy:.2f}, kappa {kappa:.2f}, precision {precision}. "
             f"Calling everyone well would have accuracy {1 - ill.mean():.2f}."
         )
 

@@ -145,24 +145,24 @@ add_quiz(
             "Polygons with up to 100 sides",
             "The corners come from the bend in each unit. Without it there are none.",
         ),
-        right(
-            "Only a single straight line",
-            "A weighted sum of weighted sums is one weighted sum. It is logistic regression again.",
-        ),
         wrong(
             "The same ones, after more epochs",
             "No amount of training finds a shape that the model cannot express.",
         ),
+        right(
+            "Only a single straight line",
+            "A weighted sum of weighted sums is one weighted sum. It is logistic regression again.",
+        ),
     ),
     question(
         "Why does training start from random weights, instead of giving them all one value?",
-        right(
-            "Units that start alike would stay alike.",
-            "They would get the same gradient at every step, so the layer would act as one unit.",
-        ),
         wrong(
             "It ensures that the lowest loss is found.",
             "Nothing ensures that. Different starts can end in different valleys.",
+        ),
+        right(
+            "Units that start alike would stay alike.",
+            "They would get the same gradient at every step, so the layer would act as one unit.",
         ),
         wrong(
             "It stops the network from fitting the noise.",
@@ -175,24 +175,24 @@ add_quiz(
             "More hidden units",
             "Too few units make the loss settle at a high value. They do not make it leap.",
         ),
-        wrong(
-            "A larger test set",
-            "The test set plays no part in training, so the training loss would be just the same.",
-        ),
         right(
             "A lower learning rate",
             "The direction is right, but the steps are so long that they overshoot the valley.",
         ),
+        wrong(
+            "A larger test set",
+            "The test set plays no part in training, so the training loss would be just the same.",
+        ),
     ),
     question(
         "You keep the epoch with the lowest loss on your test set, and report that loss. What is wrong?",
-        wrong(
-            "Nothing, as no gradient came from those rows.",
-            "Choosing is a way of learning too. Those rows picked one model out of hundreds.",
-        ),
         right(
             "The reported loss will tend to be too low.",
             "It is the winner's curse. Stop on validation rows, and keep the test set for the end.",
+        ),
+        wrong(
+            "Nothing, as no gradient came from those rows.",
+            "Choosing is a way of learning too. Those rows picked one model out of hundreds.",
         ),
         wrong(
             "The reported loss will tend to be too high.",

@@ -245,13 +245,13 @@ add_quiz(
             "It leaks, since 0.89 is far above one half.",
             "One half is chance only for even classes or even predictions. A model that nearly always says “repaid” gets about 0.9 on any order of these labels.",
         ),
-        right(
-            "Nothing, until you know what chance is.",
-            "Deal the same predictions out at random. If they nearly all say “repaid”, chance is about 0.89 too.",
-        ),
         wrong(
             "The model is good, since it survives shuffling.",
             "No real skill survives a shuffle. A high placebo score is either chance or a fault.",
+        ),
+        right(
+            "Nothing, until you know what chance is.",
+            "Deal the same predictions out at random. If they nearly all say “repaid”, chance is about 0.89 too.",
         ),
     ),
     question(
@@ -260,24 +260,24 @@ add_quiz(
             "About 0.76, once the extra 0.20 is taken off.",
             "A leak adds most where there is least to find. With a strong signal, it may add almost nothing to the real score.",
         ),
-        wrong(
-            "About 0.50, since the result comes from a leak.",
-            "A leaky analysis can still be studying something real. The placebo removes the signal, so it cannot measure it.",
-        ),
         right(
             "Mend the leak and run it again to find out.",
             "The placebo shows that the score cannot be trusted. It does not say by how much it is off.",
         ),
+        wrong(
+            "About 0.50, since the result comes from a leak.",
+            "A leaky analysis can still be studying something real. The placebo removes the signal, so it cannot measure it.",
+        ),
     ),
     question(
         "Which of these faults will a placebo test find?",
-        right(
-            "Gaps were filled with the mean of each row's class.",
-            "The code reads the target, so it writes the shuffled target into the features just as well.",
-        ),
         wrong(
             "The file has a column for the drug given after the diagnosis.",
             "That column follows the real target, and the shuffle breaks the link. The placebo scores at chance.",
+        ),
+        right(
+            "Gaps were filled with the mean of each row's class.",
+            "The code reads the target, so it writes the shuffled target into the features just as well.",
         ),
         wrong(
             "The table is from one hospital, and the model is for another.",
@@ -290,13 +290,13 @@ add_quiz(
             "That the perfect score shows a leak somewhere before the split.",
             "A forest can memorise any labels. Only a held-out score is meant to stay at chance.",
         ),
-        right(
-            "That the placebo found no leak.",
-            "The training score is harmless here. Now ask when each column is known, and where the model will be used.",
-        ),
         wrong(
             "That the analysis has been shown to be sound.",
             "It has passed one test. A late column, unnamed groups or shift would all have passed it too.",
+        ),
+        right(
+            "That the placebo found no leak.",
+            "The training score is harmless here. Now ask when each column is known, and where the model will be used.",
         ),
     ),
 )

@@ -187,6 +187,10 @@ add_quiz(
     "other_peoples_models",
     question(
         "A file has 5,000 scans of 100 patients. The design effect of a model's accuracy is 1.2. What is it for the model's gain on a rival?",
+        right(
+            "It must be measured afresh",
+            "It depends on how alike a patient's rows are in the very thing that is averaged.",
+        ),
         wrong(
             "1.2, since the patients are the same",
             "In our reviews it was several times as large for one gain as for the accuracy.",
@@ -194,10 +198,6 @@ add_quiz(
         wrong(
             "50, the number of scans a patient",
             "That would need all of a patient's scans to give the same result.",
-        ),
-        right(
-            "It must be measured afresh",
-            "It depends on how alike a patient's rows are in the very thing that is averaged.",
         ),
     ),
     question(
@@ -221,13 +221,13 @@ add_quiz(
             "It was not, or its calibration would be poor.",
             "A model that remembers the answers can be both sure and right.",
         ),
-        right(
-            "Nothing certain",
-            "The file would look the same if the model were simply good. Test it on rows that the vendor cannot have seen.",
-        ),
         wrong(
             "It was, since 0.97 is too good to be true.",
             "Some tasks are easy. A high score is a reason to ask, and no proof.",
+        ),
+        right(
+            "Nothing certain",
+            "The file would look the same if the model were simply good. Test it on rows that the vendor cannot have seen.",
         ),
     ),
     question(

@@ -252,13 +252,13 @@ add_quiz(
             "A moderate link between features and target",
             "There may be one, but this number is no evidence of it.",
         ),
-        right(
-            "No more than it would find in noise",
-            "Noise alone gives about √(25/100) = 0.5. Look at held-out rows before you believe anything.",
-        ),
         wrong(
             "That about half of the features matter",
             "A correlation does not count features, and 25 useless ones would give the same value.",
+        ),
+        right(
+            "No more than it would find in noise",
+            "Noise alone gives about √(25/100) = 0.5. Look at held-out rows before you believe anything.",
         ),
     ),
     question(
@@ -278,22 +278,22 @@ add_quiz(
     ),
     question(
         "In five-fold cross-validation, how many of the five models are trained on row 17?",
-        wrong("One", "One model is tested on it. That is the only one that is not trained on it."),
-        wrong("All five", "Then no model could give it an honest prediction."),
         right(
             "Four",
             "It is held out once, with the rest of its fold, and used for training the other four times.",
         ),
+        wrong("One", "One model is tested on it. That is the only one that is not trained on it."),
+        wrong("All five", "Then no model could give it an honest prediction."),
     ),
     question(
         "Over its 1,000 held-out predictions, a model's R² is −1.7. What should you conclude?",
-        wrong(
-            "There is a bug, as a square cannot be negative.",
-            "Despite its name, this R² is one minus a ratio, and the ratio can exceed 1.",
-        ),
         right(
             "Predicting the mean would do far better.",
             "The model's squared error is 2.7 times that of the mean. (An average over folds of a few rows each would prove no such thing.)",
+        ),
+        wrong(
+            "There is a bug, as a square cannot be negative.",
+            "Despite its name, this R² is one minus a ratio, and the ratio can exceed 1.",
         ),
         wrong(
             "Flipping the sign of its predictions would fix it.",

@@ -169,24 +169,24 @@ add_quiz(
             "It shrinks to about a thirtieth of its width.",
             "An interval for a score would. A single case keeps all of its own noise.",
         ),
-        wrong(
-            "Its coverage climbs towards 100%.",
-            "Its coverage settles ever closer to 90%.",
-        ),
         right(
             "It hardly changes.",
             "The cutoff was already near the true 90th percentile of the misses. Only a better model narrows it.",
         ),
+        wrong(
+            "Its coverage climbs towards 100%.",
+            "Its coverage settles ever closer to 90%.",
+        ),
     ),
     question(
         "You wrap split conformal prediction around a model that always predicts zero. What do you get?",
-        right(
-            "The promised coverage, from a wide band",
-            "The argument never asked for a good model. That is why you must report the width too.",
-        ),
         wrong(
             "A narrow band with poor coverage",
             "The calibration misses are large, so the cutoff is large.",
+        ),
+        right(
+            "The promised coverage, from a wide band",
+            "The argument never asked for a good model. That is why you must report the width too.",
         ),
         wrong(
             "An endless band, since no cutoff will do",
@@ -195,13 +195,13 @@ add_quiz(
     ),
     question(
         "A 90% conformal band for recovery time was calibrated on all of a hospital's patients. What does it promise patients over 85?",
-        wrong(
-            "That 90% of them will be covered",
-            "The 90% is an average over all patients. The misses may gather in one group.",
-        ),
         right(
             "Nothing in particular",
             "Measure their coverage, or give them a cutoff of their own.",
+        ),
+        wrong(
+            "That 90% of them will be covered",
+            "The 90% is an average over all patients. The misses may gather in one group.",
         ),
         wrong(
             "More than 90%, since they are few",
@@ -210,14 +210,14 @@ add_quiz(
     ),
     question(
         "Prediction sets for a disease that 2% of patients have are built with one cutoff, and cover 95%. What share of the ill have the disease in their set?",
+        right(
+            "Perhaps none",
+            "Sets that always say “well” would cover 98%. Give each class its own cutoff.",
+        ),
         wrong("About 95%", "That is the share of all patients, and 98% of them are well."),
         wrong(
             "At least 90%, as the sets widen when in doubt",
             "A model that finds a disease unlikely for everyone is never in doubt.",
-        ),
-        right(
-            "Perhaps none",
-            "Sets that always say “well” would cover 98%. Give each class its own cutoff.",
         ),
     ),
     question(
@@ -226,13 +226,13 @@ add_quiz(
             "Yes, since none of them was fitted to those rows.",
             "Choosing is a kind of fitting. The winner was picked partly for its lucky misses.",
         ),
-        right(
-            "No, it will tend to cover less.",
-            "This is the winner's curse again. Choose first, and then calibrate on fresh rows.",
-        ),
         wrong(
             "No, it will tend to cover more.",
             "The smallest of forty cutoffs is too small, if anything.",
+        ),
+        right(
+            "No, it will tend to cover less.",
+            "This is the winner's curse again. Choose first, and then calibrate on fresh rows.",
         ),
     ),
 )

@@ -169,6 +169,10 @@ add_quiz(
     "random_forests",
     question(
         "Each of 500 trees has an MSE of 0.4, and the correlation between them is 0.25. What MSE should you expect of 5,000 such trees?",
+        right(
+            "About 0.1, the same as with 500",
+            "The floor is 0.4 × 0.25, and 500 trees are already within 1% of it.",
+        ),
         wrong(
             "More than 0.4, as the forest starts to overfit",
             "More rounds of boosting can overfit. A forest's extra trees only steady an average.",
@@ -176,10 +180,6 @@ add_quiz(
         wrong(
             "Almost 0, as their misses cancel",
             "Only the part that the trees do not share cancels.",
-        ),
-        right(
-            "About 0.1, the same as with 500",
-            "The floor is 0.4 × 0.25, and 500 trees are already within 1% of it.",
         ),
     ),
     question(
@@ -203,13 +203,13 @@ add_quiz(
             "The forest has too few trees to rank features.",
             "This is a bias. More trees only measure it more precisely.",
         ),
-        right(
-            "It offers many places to cut the training rows.",
-            "Some of those cuts help by luck. Shuffle the column in held-out rows, and the error should barely move.",
-        ),
         wrong(
             "It must be related to the target in a curved way.",
             "Random numbers are unrelated to it in every way. Impurity importance rewards fitting noise as well.",
+        ),
+        right(
+            "It offers many places to cut the training rows.",
+            "Some of those cuts help by luck. Shuffle the column in held-out rows, and the error should barely move.",
         ),
     ),
     question(
@@ -218,13 +218,13 @@ add_quiz(
             "The column says nothing about the target.",
             "It may say a lot that the model gets from other columns instead.",
         ),
-        right(
-            "This model gains nothing from the column.",
-            "Importance describes one fitted model. Another model might lean on that column heavily.",
-        ),
         wrong(
             "Changing it in real life would have no effect.",
             "That is a claim about causes, which no score of a predictor can settle.",
+        ),
+        right(
+            "This model gains nothing from the column.",
+            "Importance describes one fitted model. Another model might lean on that column heavily.",
         ),
     ),
 )

@@ -179,6 +179,10 @@ add_quiz(
     ),
     question(
         "One model has an average precision of 0.26 on a table where 1% of rows are positive. Another has 0.92 on a table where half are. Which is the better model?",
+        right(
+            "These figures cannot say.",
+            "Our factory's one model earns about 0.26 at the first prevalence, and 0.92 at the second. Score both on the same rows.",
+        ),
         wrong(
             "The first, which scores 26 times as much as guessing",
             "That ratio depends on the table too. Where half are positive, even a perfect model scores only twice as much as guessing.",
@@ -187,20 +191,16 @@ add_quiz(
             "The second, which is much nearer to a perfect score",
             "Any model's average precision rises as positives become commoner.",
         ),
-        right(
-            "These figures cannot say.",
-            "Our factory's one model earns about 0.26 at the first prevalence, and 0.92 at the second. Score both on the same rows.",
-        ),
     ),
     question(
         "Adding rows by SMOTE until the classes are equal lifts recall from 0.2 to 0.8. What has been shown?",
-        right(
-            "Little, until you try a lower threshold.",
-            "The first model can usually reach that recall too. Compare their precisions there.",
-        ),
         wrong(
             "The model has learnt more about the rare class.",
             "Recall alone cannot show that. See whether the ranking improved.",
+        ),
+        right(
+            "Little, until you try a lower threshold.",
+            "The first model can usually reach that recall too. Compare their precisions there.",
         ),
         wrong(
             "The model's decisions will now cost less.",
@@ -213,13 +213,13 @@ add_quiz(
             "Yes, because its benefit is positive.",
             "That shows only that it beats flagging nobody.",
         ),
-        right(
-            "No. Flag everybody.",
-            "At your prices, the positives that it misses cost more than the false alarms that it saves.",
-        ),
         wrong(
             "Yes, at the threshold where its net benefit is highest.",
             "The threshold states your costs. Moving it answers somebody else's question.",
+        ),
+        right(
+            "No. Flag everybody.",
+            "At your prices, the positives that it misses cost more than the false alarms that it saves.",
         ),
     ),
 )

@@ -142,13 +142,13 @@ add_quiz(
     "shift",
     question(
         "Your alarm's AUC has stayed near 0.5 all year. What may you conclude?",
-        wrong(
-            "The model is as accurate as it ever was.",
-            "The rule may have changed under features that look the same.",
-        ),
         right(
             "The alarm found no change in the features.",
             "That is all that it looks at. Only fresh labels can vouch for the score.",
+        ),
+        wrong(
+            "The model is as accurate as it ever was.",
+            "The rule may have changed under features that look the same.",
         ),
         wrong(
             "The alarm is broken.",
@@ -157,13 +157,13 @@ add_quiz(
     ),
     question(
         "The alarm's AUC is 1.00, and one of its columns is the date. What should you do first?",
-        right(
-            "Run it again without the date.",
-            "New rows always have new dates. If the model uses the date, it is extrapolating too.",
-        ),
         wrong(
             "Withdraw the model.",
             "A loud alarm shows that something differs, and not that harm was done.",
+        ),
+        right(
+            "Run it again without the date.",
+            "New rows always have new dates. If the model uses the date, it is extrapolating too.",
         ),
         wrong(
             "Reweight the old rows by their odds of being new.",
@@ -182,13 +182,13 @@ add_quiz(
             "Next year's error, as precisely as 2,000 rows can",
             "Nearly all of the weight sits on about a dozen of them.",
         ),
-        right(
-            "Little: it may be far out, either way",
-            "The new rows lie where you have hardly tested. Get labels from there.",
-        ),
         wrong(
             "That the rule has changed",
             "Weights come from the features alone, so they know nothing of the rule.",
+        ),
+        right(
+            "Little: it may be far out, either way",
+            "The new rows lie where you have hardly tested. Get labels from there.",
         ),
     ),
     question(

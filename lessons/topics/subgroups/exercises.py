@@ -176,13 +176,13 @@ add_quiz(
     "subgroups",
     question(
         "Two models are scored on the same rows. A beats B among the men, and among the women, and there is nobody else. By which metric could B still win overall?",
-        wrong(
-            "Accuracy",
-            "Overall accuracy averages the slices with the same weights for both models.",
-        ),
         right(
             "AUC",
             "It also counts pairs of one man and one woman, which neither slice holds.",
+        ),
+        wrong(
+            "Accuracy",
+            "Overall accuracy averages the slices with the same weights for both models.",
         ),
         wrong(
             "Mean squared error",
@@ -191,6 +191,10 @@ add_quiz(
     ),
     question(
         "The 95% intervals for two slices' accuracies overlap a little. What follows?",
+        right(
+            "Little. Find the gap's own interval.",
+            "It shows both whether there is a gap, and how large it could be.",
+        ),
         wrong(
             "The model treats them alike.",
             "No interval can show that, and a wide one allows a large gap.",
@@ -198,10 +202,6 @@ add_quiz(
         wrong(
             "The gap is not significant at the 5% level.",
             "Two margins combine to less than their sum, so the gap may still be clear of zero.",
-        ),
-        right(
-            "Little. Find the gap's own interval.",
-            "It shows both whether there is a gap, and how large it could be.",
         ),
     ),
     question(
@@ -233,13 +233,13 @@ add_quiz(
     ),
     question(
         "Two districts differ in prevalence. A test has a sensitivity of 0.9 and a false alarm rate of 0.05 in both. Where is its precision higher?",
-        right(
-            "Where the illness is commoner",
-            "There are more ill people to flag rightly, and fewer well ones to flag wrongly.",
-        ),
         wrong(
             "Where the illness is rarer",
             "There the few true cases are swamped by false alarms from the many who are well.",
+        ),
+        right(
+            "Where the illness is commoner",
+            "There are more ill people to flag rightly, and fewer well ones to flag wrongly.",
         ),
         wrong(
             "Nowhere, since it is the same test",
@@ -248,6 +248,10 @@ add_quiz(
     ),
     question(
         "A model is never told anyone's age. What does that guarantee about the young and the old?",
+        right(
+            "Nothing",
+            "Keep the column for the evaluation, even if you keep it from the model.",
+        ),
         wrong(
             "Equal selection rates",
             "Other features, such as wages, differ with age and carry it in.",
@@ -255,10 +259,6 @@ add_quiz(
         wrong(
             "Equal sensitivity",
             "Our clinic's model never saw age, and was far less accurate for children.",
-        ),
-        right(
-            "Nothing",
-            "Keep the column for the evaluation, even if you keep it from the model.",
         ),
     ),
 )

@@ -151,17 +151,21 @@ add_quiz(
             "It shifts a little towards that row's class.",
             "A logistic regression would shift, since every row has some loss. This row had none.",
         ),
-        right(
-            "It stays exactly where it was.",
-            "The row paid no hinge loss and held up no edge, so the best street is the same without it.",
-        ),
         wrong(
             "It stays, but its margin grows.",
             "The margin is held in place by the support vectors, and they are all still there.",
         ),
+        right(
+            "It stays exactly where it was.",
+            "The row paid no hinge loss and held up no edge, so the best street is the same without it.",
+        ),
     ),
     question(
         "An RBF machine makes no training errors, has nearly every row as a support vector, and cross-validates badly. What would you try first?",
+        right(
+            "A lower gamma",
+            "Each row has an island to itself. Wider bumps let neighbours share the work.",
+        ),
         wrong(
             "A higher cost",
             "A higher cost presses harder on training errors, and there are none left.",
@@ -170,20 +174,16 @@ add_quiz(
             "A higher gamma",
             "That narrows the bumps further, so each row speaks for even less of the plane.",
         ),
-        right(
-            "A lower gamma",
-            "Each row has an island to itself. Wider bumps let neighbours share the work.",
-        ),
     ),
     question(
         "The columns have similar spreads, until one changes from metres to millimetres. There is no scaler. What does an RBF machine do?",
-        right(
-            "It attends to that column and little else.",
-            "That column's share of each squared distance has grown a million times.",
-        ),
         wrong(
             "It makes the same predictions as it did before.",
             "A tree would, as it uses only the order of values. A kernel uses distances.",
+        ),
+        right(
+            "It attends to that column and little else.",
+            "That column's share of each squared distance has grown a million times.",
         ),
         wrong(
             "It shrinks that column's weight to make up for it.",
@@ -192,13 +192,13 @@ add_quiz(
     ),
     question(
         "A training row is classified correctly, with a score of 0.4. Is it a support vector?",
-        wrong(
-            "No, as only misclassified rows are.",
-            "They are, but so is every row that is in the street.",
-        ),
         right(
             "Yes, as it has a fee to pay.",
             "The edges are at −1 and 1, so it stands in the street and pays a hinge loss of 0.6.",
+        ),
+        wrong(
+            "No, as only misclassified rows are.",
+            "They are, but so is every row that is in the street.",
         ),
         wrong(
             "No, as it is not exactly on an edge.",

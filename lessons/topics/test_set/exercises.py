@@ -232,24 +232,24 @@ add_quiz(
             "The winner was fitted to the validation rows.",
             "It was fitted to the training rows only. The choosing did the harm.",
         ),
-        wrong(
-            "The most flexible candidate always wins.",
-            "The curse is there even when all the candidates are equally flexible and equally good.",
-        ),
         right(
             "Lucky candidates are more likely to win.",
             "Luck averages out over all the candidates, but not over those picked for a high score.",
         ),
+        wrong(
+            "The most flexible candidate always wins.",
+            "The curse is there even when all the candidates are equally flexible and equally good.",
+        ),
     ),
     question(
         "Your test score disappoints. You try five more learners on the same test rows, and one does better. What is its score now?",
-        right(
-            "A validation score, probably too high",
-            "Those rows have been used to choose. An honest figure needs new rows; failing that, report all six tries.",
-        ),
         wrong(
             "A fair test score, as none was trained on those rows",
             "Choosing is a kind of training. The best of six has had six chances to be lucky.",
+        ),
+        right(
+            "A validation score, probably too high",
+            "Those rows have been used to choose. An honest figure needs new rows; failing that, report all six tries.",
         ),
         wrong(
             "A fair test score, if the split was stratified",

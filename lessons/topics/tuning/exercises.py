@@ -233,13 +233,13 @@ add_quiz(
             "It would work, but resampling is quicker.",
             "Resampling is far slower. We pay for it because the training loss gives the wrong answer.",
         ),
-        right(
-            "It would always take the weakest penalty.",
-            "A penalty can only hold the model back from its training rows. The benefit shows on other rows.",
-        ),
         wrong(
             "It would always shrink every coefficient to zero.",
             "That makes the penalty small, but the training loss large.",
+        ),
+        right(
+            "It would always take the weakest penalty.",
+            "A penalty can only hold the model back from its training rows. The benefit shows on other rows.",
         ),
     ),
     question(
@@ -278,13 +278,13 @@ add_quiz(
             "The feature has no relation to the target.",
             "Sepal length differs between our species, yet the lasso drops it. The petals already say the same thing.",
         ),
-        wrong(
-            "The feature would be dropped at any strength.",
-            "Follow its path towards weaker penalties, and it may well come back.",
-        ),
         right(
             "Beside the others, it was not worth its penalty.",
             "That is all. With other companions, or a weaker penalty, it might have been kept.",
+        ),
+        wrong(
+            "The feature would be dropped at any strength.",
+            "Follow its path towards weaker penalties, and it may well come back.",
         ),
     ),
 )

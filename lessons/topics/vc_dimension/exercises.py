@@ -126,24 +126,24 @@ add_quiz(
     question(
         "You find five points that a family cannot shatter. What follows about its VC dimension?",
         wrong("It is at most 4.", "That needs every set of five to fail. You have tried one."),
-        wrong(
-            "It is exactly 4.",
-            "You have neither shattered four points nor ruled out all sets of five.",
-        ),
         right(
             "Nothing yet.",
             "Other points might do better. Lines fail on three points in a row, and still have dimension 3.",
         ),
+        wrong(
+            "It is exactly 4.",
+            "You have neither shattered four points nor ruled out all sets of five.",
+        ),
     ),
     question(
         "A linear classifier with 200 features makes no errors on its 150 training rows. What does that show?",
-        right(
-            "Very little: coin-toss labels would fit too.",
-            "Such rules shatter up to 201 rows in general position, so a perfect fit was there for any labels.",
-        ),
         wrong(
             "The true boundary must be close to linear.",
             "The fit would have been perfect whatever the true boundary, or with none at all.",
+        ),
+        right(
+            "Very little: coin-toss labels would fit too.",
+            "Such rules shatter up to 201 rows in general position, so a perfect fit was there for any labels.",
         ),
         wrong(
             "Its error on new rows is bound to be near 50%.",
@@ -152,13 +152,13 @@ add_quiz(
     ),
     question(
         "Lines have VC dimension 3. Can a line label 1,000 points without error?",
-        wrong(
-            "No, three points is its limit.",
-            "Three is the limit for producing every labelling, not for producing one.",
-        ),
         right(
             "Yes, but few labellings allow it.",
             "At most 999,002 of the 2¹⁰⁰⁰. That rarity is what makes such a fit convincing.",
+        ),
+        wrong(
+            "No, three points is its limit.",
+            "Three is the limit for producing every labelling, not for producing one.",
         ),
         wrong(
             "Yes, always, if no three points are in a row.",
@@ -167,6 +167,10 @@ add_quiz(
     ),
     question(
         "You restrict a family by forbidding some of its rules. What can happen to its VC dimension?",
+        right(
+            "It can fall or stay, but never rise.",
+            "Whatever the smaller family shatters, the larger one shatters with the same rules.",
+        ),
         wrong(
             "It stays the same unless a number is removed.",
             "Demanding a, b > 0 keeps all three numbers, yet lowers the dimension from 3 to 2.",
@@ -174,10 +178,6 @@ add_quiz(
         wrong(
             "It always falls by at least one.",
             "Forbid just the vertical lines, and three points can still be shattered.",
-        ),
-        right(
-            "It can fall or stay, but never rise.",
-            "Whatever the smaller family shatters, the larger one shatters with the same rules.",
         ),
     ),
 )
