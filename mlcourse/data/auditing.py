@@ -292,7 +292,7 @@ def _model_rows(
     marked, findings = cleaning.with_codes_marked(features, [*said.roles, *said.keep, *text])
     X, found = cleaning.as_features(marked, text)
     findings += found
-    timely = [time] if time else []
+    timely = [time] if time and time in X else []
     for name, dates in features.select_dtypes("datetime").items() if said.calendar else []:
         if added := cleaning.calendar_features(dates):
             X, timely = X.assign(**added), timely + list(added) * (name == time)

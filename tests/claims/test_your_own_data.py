@@ -246,6 +246,12 @@ def test_a_passing_swing_is_not_carried_into_the_future(study):
     assert "“linear, no trend”: Ridge" in done.page.html
 
 
+def test_a_time_that_is_no_feature_still_gets_a_report(study):
+    done = study(visits(200).drop(columns="person"), "size", time="day", drop=["day"])
+    assert "day" not in done.train.X and set(done.reliance.index) <= set(done.train.X)
+    assert done.train.times.max() < done.test.times.min()
+
+
 def test_the_words_of_chinese_sentences_are_learned_and_the_forest_is_small(study):
     rng = np.random.default_rng(0)
     liked, filler = rng.random(200) < 0.5, rng.integers(0x4E00, 0x4E20, (200, 12))
