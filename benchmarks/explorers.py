@@ -3,7 +3,7 @@
 A first move is made half a second after the picture appears: a step to the next value, or a jump
 to the far end. "Ready" is after the explorer has been in view for the time it takes to read a
 question. "Not ready" is with the tab reported as hidden, so that nothing is drawn ahead.
-The name `quick` times only sliders: those of every seventh explorer, unless others are named.
+The name `sliders` times only sliders, and `quick` only those of every seventh explorer.
 The name `kernel` uses no browser, and gives the CPU time of each explorer's slowest move.
 The name `slow` adds 100 ms to each round trip, through a proxy on this machine.
 """
@@ -156,7 +156,7 @@ def measure(notebook: Any, explorer: Any, quick: bool) -> tuple[dict[str, list[f
 
 def to_measure(only: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
     """Explorers, with their names."""
-    named = tuple(set(only) - {"slow", "quick", "kernel"})
+    named = tuple(set(only) - {"slow", "quick", "sliders", "kernel"})
     names = [name for name in widgets.EXPLORERS if chosen(name, named)]
     for name in names[::7] if "quick" in only and not named else names:
         yield name, widgets.EXPLORERS[name]()
@@ -209,7 +209,7 @@ def main(*only: str) -> None:
             cells = [new_code_cell(source) for source in sources]
             nbformat.write(new_notebook(cells=cells, metadata=METADATA), f"{folder}/{name}.ipynb")
             notebook = Notebook(page, address, f"{name}.ipynb")
-            times, worst = measure(notebook, explorer, "quick" in only)
+            times, worst = measure(notebook, explorer, "quick" in only or "sliders" in only)
             typical = {act: median(found) for act, found in times.items() if found}
             for act, value in typical.items():
                 medians[act].append(value)
