@@ -62,7 +62,7 @@ def main(*only: str) -> None:
     libraries = [sysconfig.get_path("purelib"), str(RELEASED.parent / "mlcourse")]
     subprocess.run([sys.executable, "-m", "compileall", "-qq", *libraries], capture_output=True)
     paths = notebooks(RELEASED)
-    base = sorted(usage([new_code_cell(IMPORTS)], paths[0]) for _ in range(3))[1]
+    base = min(usage([new_code_cell(IMPORTS)], paths[0]) for _ in range(5))
     header("Lesson", "CPU seconds", "Ratio", "Seconds in all", "Ratio", "Peak MB", "Stored kB")
     row("imports only", f"{base[0]:.1f}", "", f"{base[1]:.1f}", "", f"{base[2]:.0f}", "")
     for path in (path for path in paths if chosen(path.name, only)):
