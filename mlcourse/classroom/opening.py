@@ -34,7 +34,7 @@ def _own_files(source: Path, code: str) -> dict[str, bytes]:
     if source.is_dir():
         paths = [path for path in source.iterdir() if path.is_file()]
         if own := _own_set([path.name for path in paths], code):
-            return _own_files(source / own, None)
+            return _own_files(source / own, "")
         _check_size(sum(path.stat().st_size for path in paths))
         return {path.name: path.read_bytes() for path in paths}
     with ZipFile(source) as archive:
